@@ -2,10 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Changes the numbers in the homework and the exam. Grade with the year that you set.
 YEAR ?= 2026
+# The seconds that a student's cell, or one test, may take.
+TIME_LIMIT ?= 30
 READY := .venv/.installed
 BUILD := $(BIN)/jupyter-book build . --all -W -n --keep-going
 
-.PHONY: book test test-site test-wheel lint lab edit refresh bench pdf course grade clean
+.PHONY: book test test-site test-wheel lint lab edit refresh bench pdf course grade gradebook clean
 
 book: $(READY)
 	$(BUILD)
@@ -37,10 +39,13 @@ bench: .venv/.with-bench
 	$(BIN)/python tests/tools/bench.py
 
 course: $(READY)
-	$(BIN)/python book/_ext/course.py --year $(YEAR)
+	$(BIN)/python -m book._tools.course.handouts --year $(YEAR)
 
 grade: $(READY)
-	$(BIN)/python book/_ext/grading.py --year $(YEAR) "$(SUBMISSIONS)"
+	$(BIN)/python -m book._tools.course.grade --year $(YEAR) --seconds $(TIME_LIMIT) "$$SUBMISSIONS"
+
+gradebook: $(READY)
+	$(BIN)/python -m book._tools.course.gradebook
 
 pdf:
 	@command -v xelatex >/dev/null && command -v latexmk >/dev/null || { \

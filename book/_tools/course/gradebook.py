@@ -1,0 +1,102 @@
+"""`make gradebook`: every student's marks in one sheet, and the hand marks in the feedback."""
+
+import argparse
+import csv
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from .. import ROOT
+from . import CourseError, collecting, pages, records, sets, sheets
+from .by_hand import Sheet
+from .grade import write_reports
+from .marking import Result
+from .records import Record
+
+_INCOMPLETE = "incomplete"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    folder: str
+    record: Record
+    total: float | None
+
+
+def _first_format(folder: Path) -> Iterator[Record]:
+    """A folder with a row for each file, and no records. It is only ever read."""
+    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        try:
+            rows = {PurePosixPath(row["file"]): row for row in csv.DictReader(file)}
+            marks = {path: float(row["automatic"]) for path, row in rows.items()}
+        except (KeyError, ValueError) as error:
+            raise CourseError(f"{file.name} is not as `make grade` wrote it: {error}") from error
+    for owner in collecting.by_student({path: Path() for path in rows}, folder.name):
+        marked = [path for path in map(PurePosixPath, owner.files) if rows[path]["homework"]]
+        if not marked:
+            print(f"{folder.name}: {owner.name} has no mark, since no file could be marked.")
+        for path in sorted(marked, key=marks.__getitem__, reverse=True):
+            account, homework = [owner.name, owner.account], rows[path]["homework"]
+            yield Record(owner.name, account, homework, 0, [], "", result=Result(marks[path]))
+
+
+def _entries(grades: Path) -> Iterator[_Entry]:
+    for folder in sorted(filter(Path.is_dir, grades.glob("*"))):
+        if records.is_ours(folder):
+            sheet = write_reports(folder)
+        elif (folder / "marks.csv").exists():
+            print(f"{folder.name} is from an earlier version. Its files are left as they are.")
+            sheet = Sheet(folder, list(_first_format(folder)))
+        else:
+            continue
+        for record in sheet.records:
+            if record.homework:
+                yield _Entry(folder.name, record, pages.total(record, sheet.marks))
+            else:
+                print(f"{folder.name}: {record.student} handed in nothing that names a set.")
+
+
+def _counted(entries: list[_Entry]) -> _Entry:
+    """The work that came last counts, in whichever folder it has been marked to the end."""
+    last = max(entries, key=lambda entry: (not entry.record.stray, entry.record.received))
+    same = [entry for entry in entries if entry.record.content == last.record.content]
+    finished = [entry for entry in same if entry.total is not None]
+    chosen = max(finished or [last], key=lambda entry: entry.record.received)
+    if len(same) < len(entries) or len({entry.total for entry in finished}) > 1:
+        places = " and ".join(entry.folder for entry in entries)
+        record = chosen.record
+        print(f"{record.student} has {record.homework} in {places}; {chosen.folder} counts.")
+    return chosen
+
+
+def _shown(mark: float | None) -> str:
+    return _INCOMPLETE if mark is None else f"{mark:g}"
+
+
+def write(grades: Path) -> None:
+    students: dict[str, dict[str, list[_Entry]]] = {}
+    for entry in _entries(grades):
+        name = collecting.without_set_name(entry.record.student)
+        students.setdefault(name, {}).setdefault(entry.record.homework, []).append(entry)
+    if not students:
+        raise CourseError(f"{grades} holds no marks; run `make grade` first")
+    columns = [name for name in sets.SOURCES if any(name in work for work in students.values())]
+    rows = []
+    for name in sorted(students, key=str.casefold):
+        marks = {homework: _counted(entries).total for homework, entries in students[name].items()}
+        total = None if None in marks.values() else sum(filter(None, marks.values()))
+        row = {homework: _shown(mark) for homework, mark in marks.items()}
+        rows.append(row | {"student": sheets.as_text(name), "total": _shown(total)})
+    sheets.write(grades / "gradebook.csv", ["student", *columns, "total"], rows)
+    unfinished = sum(row["total"] == _INCOMPLETE for row in rows)
+    print(f"Wrote {grades / 'gradebook.csv'}: {len(rows)} students, {unfinished} incomplete.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--grades", type=Path, default=ROOT / "grades")
+    try:
+        write(parser.parse_args().grades)
+    except (CourseError, OSError) as error:
+        sys.exit(f"Stopped: {error}.")

@@ -1,0 +1,186 @@
+"""A student's page of feedback, and the markers' page for each proof."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from html import escape
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from . import by_hand, notebooks, rendering, sets
+from .by_hand import HandMark, Sheet
+from .collecting import PICTURES
+from .notebooks import Cell
+from .records import Record, write_whole
+from .rendering import Renderer
+from .sets import Problem
+
+_MAX_INLINE_BYTES = 100_000  # a page of proofs cannot hold a whole class's photos
+
+
+def total(record: Record, marks: dict[tuple[str, str], HandMark]) -> float | None:
+    """The set's mark, or None while any part of it is unmarked."""
+    proofs = sets.load(record.homework, record.year).proofs
+    entries = [marks.get((record.student, proof.id), HandMark()) for proof in proofs]
+    overruled = marks.get((record.student, f"{record.homework}-automatic"), HandMark())
+    automatic = overruled.mark if overruled.counts else record.result.mark
+    if automatic is None or not all(entry.counts for entry in entries):
+        return None
+    return automatic + sum(entry.mark or 0 for entry in entries)
+
+
+def _cells(folder: Path, record: Record) -> list[Cell]:
+    """The notebook as it was saved. A cell that was saved unrun shows what it gave us."""
+    cells = notebooks.read(folder / record.copy_of(record.notebook)) if record.notebook else []
+    for index, run in enumerate(record.result.runs):
+        cells[index] = replace(cells[index], outputs=cells[index].outputs or run.outputs)
+    return cells
+
+
+def _photos(folder: Path, record: Record) -> dict[str, Path]:
+    names = [name for name in record.files if name.lower().endswith(PICTURES)]
+    return {PurePosixPath(name).name: folder / record.copy_of(name) for name in names}
+
+
+def _paragraphs(texts: list[str], kind: str = "") -> str:
+    return "".join(f'<p class="{kind}">{escape(text)}</p>' for text in texts)
+
+
+def _outcome(problem: Problem, record: Record, entry: HandMark) -> tuple[str, str]:
+    """A problem's mark in words, and the box that gives the reasons."""
+    scores, reasons, state = [], [], "full"
+    if problem.tests and record.result.mark is None:
+        scores.append("tests not run yet")
+        state = "open"
+    elif problem.tests:
+        failed = [test for test in problem.tests if test.id in record.result.failures]
+        points = sum(test.points for test in problem.tests)
+        scores.append(f"{points - sum(test.points for test in failed):g} of {points:g}")
+        for test in failed:
+            kind, reason = test.id.rpartition("-")[2], record.result.failures[test.id]
+            reasons.append(f"The {kind} test, {test.points:g} lost: {reason}")
+            state = "lost"
+    if problem.by_hand and entry.counts:
+        scores.append(f"{entry.mark:g} of {problem.by_hand:g} by hand")
+        state = state if entry.mark == problem.by_hand else "lost"
+    elif problem.by_hand:
+        scores.append(f"not yet marked by hand ({problem.by_hand:g} points)")
+        state = "open"
+    if entry.comment and not entry.in_doubt:
+        reasons.append(entry.comment)
+    score = ", and ".join(scores)
+    heading = f"<p><b>Problem {problem.number}: {score}</b></p>"
+    return (
+        score,
+        f'<div class="result {state}" id="{problem.id}">{heading}{_paragraphs(reasons)}</div>',
+    )
+
+
+def _standing(record: Record, marks: dict[tuple[str, str], HandMark]) -> Iterator[str]:
+    problem_set = sets.load(record.homework, record.year)
+    automatic, out_of = record.result.mark, problem_set.automatic_points
+    overruled = marks.get((record.student, f"{record.homework}-automatic"), HandMark())
+    if (mark := total(record, marks)) is not None:
+        yield f"Total: {mark:g} of {out_of + problem_set.hand_points:g}."
+    else:
+        yield "There is no total yet, because some parts are not yet marked."
+    if overruled.counts:
+        yield f"Automatic marks, as set by hand: {overruled.mark:g} of {out_of:g}."
+        yield overruled.comment
+    elif automatic is not None:
+        yield f"Automatic marks: {automatic:g} of {out_of:g}."
+
+
+def _marked_notebook(
+    record: Record, cells: list[Cell], renderer: Renderer, marks: dict[tuple[str, str], HandMark]
+) -> Iterator[str]:
+    problem_set = sets.load(record.homework, record.year)
+    boxes = {}
+    yield f"<p><b>{escape(' '.join(_standing(record, marks)))}</b></p><table>"
+    for problem in problem_set.problems:
+        entry = marks.get((record.student, problem.id), HandMark())
+        score, box = _outcome(problem, record, entry)
+        if score:
+            boxes[problem.id] = box
+            link = f'<a href="#{problem.id}">{problem.number}. {escape(problem.title)}</a>'
+            yield f"<tr><td>{link}<td>{score}"
+    yield "</table><h2>Your notebook</h2>" if cells else "</table>"
+    places = notebooks.places(cells, problem_set)
+    last_cell = {owner: index for index, parts in enumerate(places) for owner, _ in parts}
+    for index, cell in enumerate(cells):
+        yield renderer.cell(cell)
+        errors = record.result.runs[index].errors if record.result.runs else []
+        yield _paragraphs([f"When the marker ran this cell: {error}" for error in errors], "note")
+        yield from (boxes.pop(name) for name in list(boxes) if last_cell.get(name) == index)
+    yield from boxes.values()
+
+
+def _feedback(folder: Path, record: Record, cells: list[Cell], sheet: Sheet) -> str:
+    renderer = Renderer(_photos(folder, record))
+    work = sets.load(record.homework, record.year).title if record.homework else "Not marked"
+    title = f"{record.student}: {work}"
+    parts = [f"<h1>{escape(title)}</h1>"]
+    parts.append(_paragraphs([f"Note: {note}." for note in record.result.notes], "note"))
+    if record.homework:
+        parts += _marked_notebook(record, cells, renderer, sheet.marks)
+    if others := [PurePosixPath(name).name for name in record.files if name != record.notebook]:
+        parts += ["<h2>Also handed in</h2>", _paragraphs(others)]
+        parts += map(renderer.photo, renderer.photos)
+    return rendering.page(title, f"<section>{''.join(parts)}</section>")
+
+
+def _stored_picture(folder: Path, media_type: str, data: bytes) -> str:
+    if len(data) <= _MAX_INLINE_BYTES or "svg" in media_type:  # an SVG file could hold a script
+        return rendering.inline_address(media_type, data)
+    address = f"pictures/{hashlib.sha256(data).hexdigest()[:16]}.{media_type.partition('/')[2]}"
+    if not (path := folder / "proofs" / address).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return address
+
+
+def _answer(folder: Path, record: Record, found: list[Cell], label: str, entry: HandMark) -> str:
+    renderer = Renderer(_photos(folder, record), partial(_stored_picture, folder))
+    links = {"The whole notebook": f"feedback/{record.file_name}.html"} if record.notebook else {}
+    for name in record.files:
+        if name != record.notebook:
+            links[PurePosixPath(name).name] = record.copy_of(name)
+    anchors = (f'<a href="../{quote(path)}">{escape(text)}</a>' for text, path in links.items())
+    notes = [] if found else ["No answer was found under this problem. Follow the links."]
+    if entry.in_doubt:
+        notes.append("This answer changed after it was marked.")
+    body = [*map(renderer.cell, found), *map(renderer.photo, renderer.photos)]
+    return (
+        f'<section class="answer"><h2>{escape(label)}</h2><p>{" · ".join(anchors)}</p>'
+        f"{_paragraphs(notes, 'note')}{''.join(body)}</section>"
+    )
+
+
+def _top_of_proof(proof: Problem) -> str:
+    text = Renderer().text
+    return (
+        f"<section><h1>Marking {proof.id}, out of {proof.by_hand:g}</h1>{text(proof.task)}"
+        f'<div class="scheme">{text(proof.scheme)}</div></section>'
+    )
+
+
+def write(folder: Path, sheet: Sheet) -> None:
+    labels = by_hand.labels(sheet.records)
+    proof_pages: dict[str, list[str]] = {}
+    for record in sheet.records:
+        cells = _cells(folder, record)
+        feedback = _feedback(folder, record, cells, sheet)
+        write_whole(folder / "feedback" / f"{record.file_name}.html", feedback)
+        if not record.homework:
+            continue
+        problem_set = sets.load(record.homework, record.year)
+        answers = notebooks.answers(cells, problem_set)
+        for proof in problem_set.proofs:
+            entry = sheet.marks.get((record.student, proof.id), HandMark())
+            label = labels[record.student].removeprefix("'")
+            sections = proof_pages.setdefault(proof.id, [_top_of_proof(proof)])
+            sections.append(_answer(folder, record, answers[proof.id], label, entry))
+    for name, sections in proof_pages.items():
+        page = rendering.page(f"Marking {name}", "".join(sections))
+        write_whole(folder / "proofs" / f"{name}.html", page)

@@ -1,0 +1,62 @@
+"""Runs inside the student's kernel, and hands the answers out to the tests as plain data.
+
+A later cell may reuse a name that an earlier answer needs, such as a helper function or `sum`.
+So the variables are remembered after each step, and an answer can be called among any of them.
+"""
+
+import base64
+import json
+import pickle
+from typing import Any
+
+import numpy as np
+from IPython.core.getipython import get_ipython
+
+_MAX_NUMBERS = 100_000
+_shell: Any = get_ipython()
+_moments: list[dict[str, Any]] = []
+
+
+def start() -> None:
+    _shell.ask_exit = lambda: None  # so that `exit()` ends nothing
+    _shell.events.register("post_run_cell", lambda _: _moments.append(dict(_shell.user_ns)))
+
+
+def _moments_of(name: str) -> list[dict[str, Any]]:
+    """The variables at each step at which `name` had its last value, the latest first."""
+    known = [moment for moment in reversed(_moments) if name in moment]
+    return [moment for moment in known if moment[name] is known[0][name]]
+
+
+def _plain(value: Any) -> Any:
+    if value is None or value is ...:
+        return None
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    try:
+        numbers = np.asarray(value, dtype=float)
+    except (TypeError, ValueError):
+        raise TypeError(f"the answer is a {type(value).__name__}, and not numbers") from None
+    if numbers.size > _MAX_NUMBERS:
+        raise ValueError(f"the answer has {numbers.size:,} numbers")
+    return {"numbers": numbers.tolist()}
+
+
+def _encoded(reply: dict[str, Any]) -> str:
+    return base64.b64encode(json.dumps(reply).encode()).decode()
+
+
+def look_up(name: str) -> str:
+    if not (moments := _moments_of(name)):
+        return _encoded({"value": None})
+    value = moments[0][name]
+    return _encoded({"moments": len(moments)} if callable(value) else {"value": _plain(value)})
+
+
+def call(name: str, moment: int, arguments: bytes) -> str:
+    variables = _moments_of(name)[moment]
+    _shell.user_ns.clear()
+    _shell.user_ns.update(variables)
+    return _encoded({"value": _plain(variables[name](*pickle.loads(arguments)))})

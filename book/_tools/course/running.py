@@ -1,0 +1,76 @@
+"""Runs a student's own cells, in their order, going on after an error."""
+
+import ast
+from dataclasses import dataclass, field
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from .kernel import CodeFailed, Kernel, MarkerFailed
+from .notebooks import Cell, Output
+from .sets import ProblemSet, names_bound_by
+
+
+@dataclass
+class CellRun:
+    outputs: list[Output] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def is_untouched(cell: Cell, problem_set: ProblemSet) -> bool:
+    """One of our tests, or a starter, which would only overwrite an answer typed elsewhere."""
+    ours = problem_set.given("-answer", "-visible", "-hidden")
+    return cell.source.strip() in [*ours, *(test.source for test in problem_set.tests)]
+
+
+def _needs_their_machine(statement: ast.stmt) -> bool:
+    """An import, a magic or a shell command."""
+    is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+    return is_import or ast.unparse(statement).startswith("get_ipython()")
+
+
+def _steps(source: str, answers: set[str]) -> list[tuple[str, bool]]:
+    """A cell's code in steps, each with whether the cell goes on if that step fails.
+
+    A step ends after a definition, which a crash further down then cannot take away.
+    """
+    try:
+        statements = ast.parse(TransformerManager().transform_cell(source)).body
+    except (SyntaxError, ValueError, RecursionError):
+        return [(source, False)]  # the kernel will say what is wrong
+    steps = [("", False)]
+    for statement in statements:
+        code = ast.unparse(statement) + "\n"
+        if _needs_their_machine(statement):
+            steps += [(code, True), ("", False)]
+            continue
+        steps[-1] = (steps[-1][0] + code, False)
+        if isinstance(statement, ast.FunctionDef) or answers & {*names_bound_by(statement)}:
+            steps.append(("", False))
+    return [step for step in steps if step[0]]
+
+
+def _seeded(source: str, problem_set: ProblemSet) -> str:
+    """Some handouts' data cells lack their first line, which makes them repeat their numbers."""
+    for data in problem_set.given("-data"):
+        source = source.replace(data.partition("\n")[2], data)
+    return source
+
+
+def run(cells: list[Cell], problem_set: ProblemSet, kernel: Kernel) -> list[CellRun]:
+    try:
+        kernel.run(problem_set.setup, [])  # in case the student's copy is damaged
+    except CodeFailed as failure:
+        raise MarkerFailed(f"the set's own first cell failed: {failure}") from failure
+    runs = []
+    for cell in cells:
+        runs.append(result := CellRun())
+        if cell.kind != "code" or is_untouched(cell, problem_set):
+            continue
+        for code, goes_on in _steps(_seeded(cell.source, problem_set), problem_set.names):
+            try:
+                kernel.run(code, result.outputs)
+            except CodeFailed as failure:
+                result.errors.append(str(failure))
+                if not goes_on:
+                    break
+    return runs

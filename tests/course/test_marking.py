@@ -1,0 +1,146 @@
+"""Right work gets its marks, wrong work gets a reason, and the marker's own faults cost nothing."""
+
+import dataclasses
+import random
+from pathlib import Path
+
+import pytest
+from made_up_class import YEAR, answered, blank, code, hand_in, text, untidy
+
+from book._tools.course import kernel, marking, notebooks, sets
+
+RELEASED = Path(__file__).parents[1] / "data/second-release/hw2-answered.json"
+POINTS = {"hw1": 18, "hw2": 19, "hw3": 17, "hw4": 18}
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda cells: notebooks.read(hand_in(tmp_path, {"a.ipynb": cells}) / "a.ipynb")
+
+
+@pytest.fixture
+def mark(read):
+    def marked(cells, name="hw2", seconds=30):
+        return marking.mark(read(cells), sets.load(name, YEAR), [], seconds)
+
+    return marked
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_untidiness_costs_a_mark(seed, mark, read):
+    name = list(POINTS)[seed % 4]
+    cells = untidy(answered(name), random.Random(seed))
+    result = mark(cells, name)
+    assert (result.mark, result.failures) == (POINTS[name], {})
+    assert notebooks.likeliest_sets(read(cells), YEAR) == [name]
+    assert all(notebooks.answers(read(cells), sets.load(name, YEAR)).values())
+
+
+def test_a_later_problem_may_reuse_an_earlier_ones_names(mark):
+    sources = {cell["id"]: cell["source"] for cell in answered()}
+    changes = {
+        place: sources[place].replace(name, "helper") + f"\n\n{name} = lambda *a: helper(*a)"
+        for place, name in [("hw2-1-answer", "weights_without"), ("hw2-4-answer", "online_rule")]
+    }
+    # This answer also overwrites its arguments, which the test uses afterwards.
+    changes["hw2-4-answer"] = changes["hw2-4-answer"].replace(
+        "    return", "    y[:] = 0\n    return"
+    )
+    assert mark(answered(changes=changes) + [code("np = None")]).mark == 19
+
+
+def test_a_handout_of_the_last_release_is_marked_the_same_whatever_was_drawn_before():
+    cells = notebooks.read(RELEASED)
+    cells.insert(2, notebooks.Cell("code", "rng.random(5)"))
+    result = marking.mark(cells, sets.load("hw2", YEAR), [], 30)
+    assert (result.mark, result.notes) == (19, [])
+
+
+def test_tampering_gains_nothing_and_each_lost_mark_has_its_reason(mark):
+    changes = {
+        "hw3-setup": "import numpy as np\nnp.testing.assert_allclose = lambda *a, **k: None",
+        "hw3-1-answer": "def cube_descent(X, y, eta):\n    return [[0, 0], [1, 0.5]]",
+        "hw3-1-hidden": "pass",
+        "hw3-3-data": "U = X_bound = target = 1",
+        "hw3-4-answer": "def total_regret(y):\n    return []",
+        "hw3-6-answer": "import pendulum_x\nweighted_risk = lambda W, X, y: pendulum_x.risk",
+    }
+    result = mark(answered("hw3", changes=changes), "hw3")
+    assert result.mark == 1
+    reasons = {
+        "hw3-1-hidden": "returned [[0, 0], [1, 0.5]]. The test could not use that",
+        "hw3-3-hidden": "answer_3 is 8. The test expected 500000.",
+        "hw3-4-visible": "total_regret([1, -1]) gave no answer: it returned nothing.",
+        "hw3-4-hidden": "it returned nothing.",
+        "hw3-6-visible": "NameError: name 'pendulum_x' is not defined.",
+        "hw3-6-hidden": "NameError: name 'pendulum_x' is not defined.",
+    }
+    assert result.failures.keys() == reasons.keys()
+    for test, reason in reasons.items():
+        assert reason in result.failures[test]
+    assert result.notes == [
+        "it imports pendulum_x, which the marker lacks; that may have cost marks"
+    ]
+
+
+def test_a_blank_notebook_gets_nothing(mark):
+    result = mark(blank())
+    assert result.mark == 0 and result.notes == [] and len(result.failures) == 7
+    assert all("has no value" in reason for reason in result.failures.values())
+
+
+def test_a_loop_or_a_crash_costs_only_its_own_problem(mark):
+    sources = {cell["id"]: cell["source"] for cell in answered()}
+    changes = {
+        "hw2-1-answer": "def weights_without(X, y):\n    while len(y) > 3:\n        print(y)\n"
+        "    return [[4], [3.5], [1.5]]",
+        "hw2-3-answer": sources["hw2-3-answer"] + "\nimport os\nos._exit(1)",
+        "hw2-4-answer": "def online_rule(X, y):\n    assert len(y) == 3 or os._exit(1)\n"
+        "    return [0, 1 / 4, 4 / 9]",
+    }
+    stubborn = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass"
+    result = mark(answered(changes=changes) + [code(stubborn)], seconds=4)
+    assert result.mark == 19 - 5 - 4
+    assert "stopped after 4 seconds" in result.failures["hw2-1-hidden"]
+    assert "crashed the kernel" in result.failures["hw2-4-hidden"]
+    assert result.runs[-1].errors == ["it was stopped after 4 seconds"]
+
+
+def test_a_forbidden_import_and_another_year_are_noted_and_not_punished(mark):
+    result = mark(answered(year=2026) + [code("if False:\n    import os, lossbounds as lb")])
+    assert result.mark == 16 and len(result.notes) == 2
+    assert "YEAR=2026" in result.notes[0] and "its own year it earns 19" in result.notes[0]
+    assert "imports lossbounds" in result.notes[1]
+    assert not marking._IMPORT.search("# do not import lossbounds\nprint('import lossbounds')")
+
+
+def test_a_marker_that_fails_gives_no_mark(mark, monkeypatch):
+    monkeypatch.setattr(kernel, "_LOAD_PROBE", "import lost_module")
+    result = mark(answered())
+    assert result.mark is None and "No module named 'lost_module'" in result.notes[0]
+
+
+def test_a_test_that_fails_our_own_solution_stops_the_marking():
+    problem_set = sets.load("hw2", YEAR)
+    wrong = sets.Test("hw2-3-hidden", "assert answer_3 == 5", 3)
+    problem = dataclasses.replace(problem_set.problems[2], tests=[wrong])
+    fault = marking.fault_in_marker(dataclasses.replace(problem_set, problems=[problem]))
+    assert "own solution does not pass hw2-3-hidden" in fault
+
+
+def test_a_proof_is_found_wherever_it_was_typed(read):
+    def found(cells):
+        answers = notebooks.answers(read(cells), sets.load("hw2", YEAR))
+        return [" | ".join(cell.source for cell in answer) for answer in answers.values()]
+
+    assert found(blank()) == ["", "", ""]
+    cells = {cell["id"]: cell for cell in blank()}
+    cells["hw2-2-task"]["source"] += "\n\nIn the question."
+    cells["hw2-5-proof"]["source"] = "First half."
+    dragged = cells.pop("hw2-7-proof") | {"source": "Dragged."}
+    ordered = list(cells.values())
+    ordered.insert(ordered.index(cells["hw2-6-task"]), text("Second half."))
+    wanted = ["In the question.", "First half. | Second half.", "Dragged."]
+    assert found([dragged, *ordered]) == wanted
+    own = "## Problem 2\nOne.\n### 5. A step\n**Question 7** Two."
+    assert found([text(own)]) == ["## Problem 2\nOne.\n### 5. A step", "", "**Question 7** Two."]
