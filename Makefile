@@ -36,7 +36,7 @@ refresh: $(READY)
 	$(BIN)/python tests/tools/refresh_notebooks.py $(NOTEBOOKS)
 
 bench: .venv/.with-bench
-	$(BIN)/python tests/tools/bench.py
+	PYTHONPATH=. $(BIN)/python tests/tools/bench.py
 
 course: $(READY)
 	$(BIN)/python -m book._tools.course.handouts --year $(YEAR)

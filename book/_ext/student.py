@@ -20,6 +20,12 @@ def _tags(cell: Cell) -> list[str]:
     return list(cell["metadata"].get("tags", []))
 
 
+def _under_other_names(solution: Cell) -> Cell:
+    """Or a check would take the solution for the reader's answer, once the notebook has run."""
+    source = re.sub(r"\banswer\b", "solved", "".join(solution["source"]))
+    return solution | {"source": re.sub(r"\bmy_", "solved_", source)}
+
+
 @dataclass
 class _Chapter:
     name: str
@@ -54,7 +60,7 @@ class _Chapter:
         for k, (is_code, run) in enumerate(groupby(body, lambda tag: tag.css.match(".cell"))):
             if is_code:
                 for rendered in run:
-                    yield from self.code(next(code), rendered)
+                    yield from self.code(_under_other_names(next(code)), rendered)
             else:
                 yield from self.text(list(run), f"{name}-{k}")
 

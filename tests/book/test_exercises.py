@@ -65,6 +65,7 @@ def test_a_check_accepts_the_solution_and_names_each_mistake(name, capsys):
     [((blank, right), options)] = calls
     check(blank, right, **options)
     assert capsys.readouterr().out == "Not answered yet.\n"
+    assert not any(isinstance(part, list) for case in options.get("cases", []) for part in case)
     assert options["mistakes"] and len(options.get("cases", "ab")) >= 2
     for advice, mistake in options["mistakes"].items():
         check(mistake, right, **options)
@@ -76,6 +77,7 @@ def test_a_check_accepts_the_solution_and_names_each_mistake(name, capsys):
     [
         (2.37, {}, "Right"),
         (2.4, {}, "three significant digits"),
+        (7, {}, "yet. Try the hint."),
         ([2.37, 1], {}, "shape"),
         ("two", {}, "must be a number"),
         (lambda x: 1 / 0, {"cases": [(1,)]}, "raised ZeroDivisionError"),
@@ -86,3 +88,14 @@ def test_feedback_never_shows_the_answer(answer, options, words, capsys):
     check(answer, (lambda x: 2.369 * x) if options else 2.369, **options)
     printed = capsys.readouterr().out
     assert words in printed and "2.369" not in printed and "4.738" not in printed
+
+
+@pytest.mark.parametrize("right", [216, 216.0, 216 * (1 + 1e-14), [0.5, 216]])
+def test_a_whole_number_must_be_exact(right, capsys):
+    for answer in (215, 216, 216.4):
+        check([0.501, answer] if isinstance(right, list) else answer, right)
+    assert [line[:5] for line in capsys.readouterr().out.splitlines()] == [
+        "Not r",
+        "Right",
+        "Not r",
+    ]

@@ -190,7 +190,7 @@ def test_an_interrupted_run_resumes_and_a_failed_marker_tries_again(tmp_path, ma
     )
 
 
-def test_sets_and_late_work_meet_in_the_gradebook(week, tmp_path):
+def test_sets_and_late_work_meet_in_the_gradebook(week, tmp_path, capsys):
     source, folder = week
     mark_all(folder)
     files = {"ada_hw3.ipynb": answered("hw3"), "cy.ipynb": answered("hw3"), "bo.ipynb": answered()}
@@ -202,6 +202,8 @@ def test_sets_and_late_work_meet_in_the_gradebook(week, tmp_path):
         "bo": {"hw2": "13", "hw3": "", "total": "13"},
         "cy": {"hw2": "", "hw3": "13", "total": "13"},
     }
+    printed = capsys.readouterr().out
+    assert "week: 6 hand marks are below full" in printed and "next counts" in printed
     late = hand_in(tmp_path, {"ada.ipynb": answered(changes={"hw2-2-proof": "Better."})})
     grade(late / "ada.ipynb", folder.parent / "ada.ipynb", YEAR)
     assert totals(folder.parent)["ada"]["hw2"] == "incomplete"

@@ -46,7 +46,8 @@ def test_the_full_notebook_has_all_the_code_and_the_sites_numbers(chapter):
 
     def code(cells):
         kept = [c for c in cells if "check" not in c.metadata.get("tags", [])]
-        return [(cell.source, cell.outputs) for cell in kept if cell.cell_type == "code"]
+        kept = [cell for cell in kept if cell.cell_type == "code"]
+        return [(re.sub(r"\b(answer|solved|my)(\b|_)", "", c.source), c.outputs) for c in kept]
 
     assert code(notebook.cells) == code(nbformat.read(chapter, 4).cells)
     assert prose.count("#### Solution to") == prose.count("#### Exercise") >= 3
@@ -72,6 +73,15 @@ def test_a_link_leads_to_the_cell_that_it_names(folder):
             assert rf"\tag{{{number[1]}}}" in target.source
         else:
             assert target.source.startswith(("#", "|"))
+
+
+def test_after_run_all_no_check_takes_the_solution_for_an_answer():
+    notebook = nbformat.read(SITE / "full" / "04-leave-one-out-full.ipynb", 4)
+    checks = [cell for cell in notebook.cells if "check" in cell.metadata.get("tags", [])]
+    again = [nbformat.v4.new_code_cell(cell.source) for cell in checks]
+    notebook.cells += again
+    NotebookClient(notebook).execute()
+    assert {cell.outputs[0].text for cell in checks + again} == {"Not answered yet.\n"}
 
 
 def test_the_zip_asks_for_no_tool_of_the_book(tmp_path):

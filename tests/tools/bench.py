@@ -3,8 +3,11 @@
 Prints the tables of book/reference/performance.md. Exits with 1 if a target is missed.
 """
 
+import contextlib
 import importlib
+import io
 import platform
+import random
 import subprocess
 import sys
 import tempfile
@@ -14,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import made_up_class
 import rational
 import statsmodels.api as sm
 from river.linear_model import BayesianLinearRegression
@@ -22,6 +26,7 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeCV, SGDRegressor
 from threadpoolctl import threadpool_limits
 
 import lossbounds as lb
+from book._tools.course.grade import grade
 
 ROOT = Path(__file__).parents[2]
 RELEASE = "319a60b"
@@ -255,6 +260,24 @@ def growth():
         yield max(times[1] / times[0], peaks[1] / peaks[0]) <= 12
 
 
+def marking(students=120, target=3):
+    """A class's right but untidy answers to homework 2, from the folder to the feedback."""
+    choices = random.Random(0)
+    work = {
+        f"student {k}.ipynb": made_up_class.untidy(made_up_class.answered(), choices)
+        for k in range(students)
+    }
+    with tempfile.TemporaryDirectory() as name, contextlib.redirect_stdout(io.StringIO()) as log:
+        source = made_up_class.hand_in(Path(name, "class"), work)
+        start = time.perf_counter()
+        grade(source, Path(name, "marks"), made_up_class.YEAR)
+        each = (time.perf_counter() - start) / students
+    assert log.getvalue().count("hw2: 19") == students
+    print("\n| Work, on all cores | Seconds for each | Target |\n|:--|--:|--:|")
+    print(f"| `make grade`, {students} submissions | {each:.1f} | {target} |")
+    return each <= target
+
+
 def digits():
     longley = sm.datasets.longley.load_pandas()
     X, y = np.c_[np.ones(16), longley.exog], longley.endog.to_numpy()
@@ -282,4 +305,5 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         met = [*speed(), *growth()]
         digits()
+    met.append(marking())
     sys.exit(0 if all(met) else "A target was missed.")

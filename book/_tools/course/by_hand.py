@@ -141,6 +141,14 @@ class Sheet:
         self.marks[student, problem] = earlier if entry == HandMark() else entry
         self.rows.append(((student, problem), row))
 
+    def unexplained(self) -> int:
+        """How many rows take marks away without a comment."""
+        return sum(
+            entry.mark is not None and entry.mark < self._points(student)[problem]
+            for (student, problem), entry in self.marks.items()
+            if not entry.comment
+        )
+
     def _save(self) -> None:
         label = labels(self.records)
         rows = [row | {"student": label[student]} for (student, _), row in self.rows]

@@ -50,6 +50,8 @@ def _entries(grades: Path) -> Iterator[_Entry]:
             sheet = Sheet(folder, list(_first_format(folder)))
         else:
             continue
+        if unexplained := sheet.unexplained():
+            print(f"{folder.name}: {unexplained} hand marks are below full, and have no comment.")
         for record in sheet.records:
             if record.homework:
                 yield _Entry(folder.name, record, pages.total(record, sheet.marks))

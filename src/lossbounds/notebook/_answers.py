@@ -16,9 +16,10 @@ def check(
 ) -> None:
     """Print whether `answer` is right, without showing what is. It never raises on a wrong one.
 
-    `answer` and `right` are numbers or lists of them, which must agree to half a percent. With
-    `cases` they are functions, which must agree to six digits on each tuple of arguments. An answer
-    of ``...`` or None counts as missing. `mistakes` maps advice to the wrong answer that earns it.
+    `answer` and `right` are numbers or lists of them, which must agree to half a percent, or
+    exactly where `right` is a whole number. With `cases` they are functions, which must agree to
+    six digits on each tuple of arguments. An answer of ``...`` or None counts as missing.
+    `mistakes` maps advice to the wrong answer that earns it.
 
     >>> check(4, 2, mistakes={"Take the square root.": 4})
     Not right yet. Take the square root.
@@ -29,13 +30,13 @@ def check(
 
 
 def _verdict(answer: Any, right: Any, cases: Any, mistakes: Mapping[str, Any]) -> str:
-    tolerance = 5e-3 if cases is None else 1e-6
-
     def results(of: Any) -> list[Any]:  # on copies, since a function may alter its arguments
         return [of] if cases is None else [of(*copy.deepcopy(case)) for case in cases]
 
-    def agree(first: Any, second: Any) -> bool:
-        return np.shape(first) == np.shape(second) and np.allclose(first, second, tolerance, 1e-9)
+    def agree(given: Any, wanted: Any) -> bool:
+        tolerance = np.where(_is_whole(wanted), 1e-9, 5e-3) if cases is None else 1e-6
+        same_shape = np.shape(given) == np.shape(wanted)
+        return same_shape and bool(np.allclose(given, wanted, tolerance, 1e-9))
 
     try:
         given = results(answer)
@@ -60,9 +61,21 @@ def _verdict(answer: Any, right: Any, cases: Any, mistakes: Mapping[str, Any]) -
         shapes = f"{np.shape(wanted[first])}, and yours has {given[first].shape}"
         return f"Not right yet. The answer has the shape {shapes}; () is a single number."
     if cases is None:
-        return "Not right yet. Give three significant digits, or open the hint."
+        return f"Not right yet. {_advice(given[0], right)}"
     arguments = ", ".join(str(np.asarray(value).tolist()) for value in cases[first])
     return f"Not right yet. It fails {len(wrong)} of {len(cases)} cases, such as ({arguments})."
+
+
+def _is_whole(value: Any) -> Any:
+    return np.isclose(value, np.round(value), rtol=1e-12, atol=1e-9)
+
+
+def _advice(given: Any, right: Any) -> str:
+    if not np.allclose(given, right, rtol=0.05):
+        return "Try the hint."
+    if np.all(_is_whole(right)):
+        return "It is close, but the answer is a whole number and must be exact."
+    return "It is close. Give three significant digits."
 
 
 def _is_blank(value: Any) -> bool:
