@@ -16,8 +16,8 @@ import tracemalloc
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import made_up_class
+import numpy as np
 import rational
 import statsmodels.api as sm
 from river.linear_model import BayesianLinearRegression
