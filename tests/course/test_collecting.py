@@ -30,6 +30,7 @@ LAYOUTS = {
         "week 3/cy.ipynb": "cy",
     },
     "one folder": {"ada/hw2.ipynb": "ada", "ada/hw2 (1).ipynb": "ada", "ada/scan.pdf": "ada"},
+    "one student's versions": {"dan/hw2_draft.ipynb": "dan", "dan/Copy of hw2 v2.ipynb": "dan"},
     "loose": {
         "ada.ipynb": "ada",
         "ada (1).ipynb": "ada",
@@ -67,11 +68,17 @@ def test_each_file_goes_to_its_student(layout, packed, tmp_path):
     assert owners == LAYOUTS[layout] and len(found) == len(set(owners.values()))
 
 
-def test_one_file_brings_its_scan_and_nothing_else(tmp_path):
-    hand_in(tmp_path, dict.fromkeys(["ada.ipynb", "ada.pdf", "bo.ipynb", "cy/hw2.ipynb"], b""))
-    [ada] = collecting.collect(tmp_path / "ada.ipynb", tmp_path)
-    [cy] = collecting.collect(tmp_path / "cy/hw2.ipynb", tmp_path)
-    assert (ada.name, list(ada.files), cy.name) == ("ada", ["ada.ipynb", "ada.pdf"], "cy")
+def test_one_file_brings_its_scans_and_nothing_else(tmp_path):
+    def collected(name):
+        [one] = collecting.collect(tmp_path / name, tmp_path)
+        return one.name, [file.name for file in one.files.values()]
+
+    moodle = "Di_4_assignsubmission_file"
+    names = ["ada.ipynb", "ada.pdf", "ada-2.jpg", "adam.pdf", "bo.ipynb", "cy/Copy of hw2.ipynb"]
+    hand_in(tmp_path, dict.fromkeys([*names, f"{moodle}/mine.ipynb", f"{moodle}/p.png"], b""))
+    assert collected("ada.ipynb") == ("ada", ["ada-2.jpg", "ada.ipynb", "ada.pdf"])
+    assert collected("cy/Copy of hw2.ipynb") == ("cy", ["Copy of hw2.ipynb"])
+    assert collected(f"{moodle}/mine.ipynb") == ("Di", ["mine.ipynb", "p.png"])
 
 
 @pytest.mark.parametrize(

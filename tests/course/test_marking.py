@@ -49,6 +49,17 @@ def test_a_later_problem_may_reuse_an_earlier_ones_names(mark):
     assert mark(answered(changes=changes) + [code("np = None")]).mark == 19
 
 
+def test_one_long_cell_with_faults_and_answers_in_other_forms_gets_its_marks(mark):
+    cells = [cell["source"] for cell in answered() if cell["id"].endswith(("-data", "-answer"))]
+    merged = "\nraise NotImplementedError()\n".join(["drive.mount('/content')", *cells])
+    forms = """
+answer_3 = f"{answer_3:.6g}"
+as_row, as_rows = online_rule, weights_without
+online_rule = lambda X, y: np.reshape(as_row(X, y), (-1, 1))
+weights_without = lambda X, y: (row for row in as_rows(X, y))"""
+    assert mark([code(merged + forms)]).failures == {}
+
+
 def test_a_handout_of_the_last_release_is_marked_the_same_whatever_was_drawn_before():
     cells = notebooks.read(RELEASED)
     cells.insert(2, notebooks.Cell("code", "rng.random(5)"))
@@ -136,11 +147,11 @@ def test_a_proof_is_found_wherever_it_was_typed(read):
     assert found(blank()) == ["", "", ""]
     cells = {cell["id"]: cell for cell in blank()}
     cells["hw2-2-task"]["source"] += "\n\nIn the question."
-    cells["hw2-5-proof"]["source"] = "First half."
+    cells["hw2-5-proof"]["source"] = "First\n**Problem 2** half."
     dragged = cells.pop("hw2-7-proof") | {"source": "Dragged."}
     ordered = list(cells.values())
     ordered.insert(ordered.index(cells["hw2-6-task"]), text("Second half."))
-    wanted = ["In the question.", "First half. | Second half.", "Dragged."]
+    wanted = ["In the question.", "First\n**Problem 2** half. | Second half.", "Dragged."]
     assert found([dragged, *ordered]) == wanted
     own = "## Problem 2\nOne.\n### 5. A step\n**Question 7** Two."
     assert found([text(own)]) == ["## Problem 2\nOne.\n### 5. A step", "", "**Question 7** Two."]

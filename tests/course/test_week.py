@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-from made_up_class import YEAR, answered, hand_in, photo, with_photo
+from made_up_class import YEAR, answered, blank, hand_in, photo, with_photo
 
 from book._tools.course import CourseError, gradebook, marking
 from book._tools.course.grade import grade
@@ -52,7 +52,7 @@ def marked(monkeypatch):
 
     def mark(cells, *_):
         seen.append(cells)
-        return marking.Result(10)
+        return marking.Result(10, {"hw2-1-hidden": "It is wrong."})
 
     monkeypatch.setattr(marking, "mark", mark)
     monkeypatch.setattr(marking, "fault_in_marker", lambda _: None)
@@ -193,20 +193,82 @@ def test_an_interrupted_run_resumes_and_a_failed_marker_tries_again(tmp_path, ma
 def test_sets_and_late_work_meet_in_the_gradebook(week, tmp_path, capsys):
     source, folder = week
     mark_all(folder)
-    files = {"ada_hw3.ipynb": answered("hw3"), "cy.ipynb": answered("hw3"), "bo.ipynb": answered()}
+    files = {f"{name}.ipynb": answered("hw3") for name in ("ADA_hw3", "cy", "bo (1)")}
+    files["bo.ipynb"] = answered()
     grade(hand_in(tmp_path / "next", files), folder.parent / "next", YEAR)
     mark_all(folder.parent / "next", "1")
     grade(source, folder.parent / "downloaded again", YEAR)
     assert totals(folder.parent) == {
         "ada": {"hw2": "25", "hw3": "13", "total": "38"},
-        "bo": {"hw2": "13", "hw3": "", "total": "13"},
+        "bo": {"hw2": "25", "hw3": "13", "total": "38"},
         "cy": {"hw2": "", "hw3": "13", "total": "13"},
     }
     printed = capsys.readouterr().out
-    assert "week: 6 hand marks are below full" in printed and "next counts" in printed
+    assert "week: 6 hand marks are below full" in printed and "week counts" in printed
     late = hand_in(tmp_path, {"ada.ipynb": answered(changes={"hw2-2-proof": "Better."})})
     grade(late / "ada.ipynb", folder.parent / "ada.ipynb", YEAR)
+    grade(source, folder.parent / "downloaded once more", YEAR)
     assert totals(folder.parent)["ada"]["hw2"] == "incomplete"
+
+
+def test_a_new_version_puts_an_overruling_and_a_pasted_mark_in_doubt(week):
+    source, folder = week
+    table = rows(folder / "by-hand.csv")
+    assistants_copy = [row | {"mark": "5", "check": ""} for row in table]
+    save(
+        folder / "by-hand.csv", [*table, {"student": "ada", "problem": "hw2-automatic", "mark": 3}]
+    )
+    ada = answered(changes={"hw2-3-answer": "answer_3 = 1"})
+    bo = answered(changes={"hw2-5-proof": "A new proof."})
+    grade(hand_in(source, {"ada.ipynb": ada, "bo.ipynb": bo}), folder, YEAR)
+    table = rows(folder / "by-hand.csv")
+    save(folder / "by-hand.csv", [*table, {name: name for name in table[0]}, *assistants_copy])
+    assert [row["total"] for row in totals(folder.parent).values()] == ["incomplete"] * 2
+    save(folder / "by-hand.csv", [row | {"check": ""} for row in table] + assistants_copy)
+    assert [row["total"] for row in totals(folder.parent).values()] == ["18", "25"]
+
+
+def test_work_that_went_astray_never_reads_as_a_low_total(week, tmp_path):
+    _, folder = week
+    mark_all(folder)
+    files = {
+        "ada.ipynb": blank(),
+        "bo.ipynb": blank("hw3"),
+        "bo (1).ipynb": b'{"cells": [',
+        "cy.ipynb": answered("hw3"),
+    }
+    grade(hand_in(tmp_path / "again/week", files), folder, YEAR)  # a download with the same name
+    assert "check" not in rows(folder / "by-hand.csv")[0]
+    mark_all(folder, "4")
+    late = hand_in(tmp_path / "late", {"cy.ipynb": b""})
+    grade(late, folder.parent / "late", YEAR)
+    assert totals(folder.parent) == {
+        "ada": {"hw2": "22", "hw3": "incomplete", "total": "incomplete"},
+        "bo": {"hw2": "22", "hw3": "incomplete", "total": "incomplete"},
+        "cy": {"hw2": "", "hw3": "22", "total": "incomplete"},
+    }
+    assert rows(folder / "marks.csv")[1]["note"] == "it is hw2 that was handed in"
+    grade(hand_in(tmp_path / "mended", {"cy.ipynb": answered()}), folder.parent / "mended", YEAR)
+    mark_all(folder.parent / "mended")
+    assert totals(folder.parent)["cy"]["total"] == "47"
+
+
+def test_the_marker_sees_each_version_of_a_proof(week):
+    source, folder = week
+    second = answered(changes={"hw2-5-proof": "Shorter, and right."})
+    grade(hand_in(source, {"bo (1).ipynb": second}), folder, YEAR)
+    assert "in bo (1).ipynb: Shorter, and right." in words(folder / "proofs/hw2-5.html")
+    assert "The answer in" not in words(folder / "proofs/hw2-2.html")
+
+
+def test_lost_copies_are_named_and_come_back(week):
+    source, folder = week
+    mark_all(folder)
+    shutil.rmtree(folder / "handed-in")
+    with pytest.raises(CourseError, match="has lost the files of ada"):
+        gradebook.write(folder.parent)
+    grade(source, folder, YEAR)
+    assert totals(folder.parent)["ada"]["total"] == "25"
 
 
 def test_a_namesake_who_comes_late_takes_nobodys_marks(tmp_path, marked):
@@ -218,6 +280,9 @@ def test_a_namesake_who_comes_late_takes_nobodys_marks(tmp_path, marked):
         "Bo": "25",
         "Bo (2)": "incomplete",
     }
+    late = hand_in(tmp_path / "late", {"Bo_3_assignsubmission_file/a.ipynb": blank()})
+    grade(late, folder.parent / "late", YEAR)
+    assert list(totals(folder.parent)) == ["Bo", "Bo (2)", "Bo (3)"]
 
 
 def test_a_folder_of_the_last_release_is_read_and_never_written(week):

@@ -13,7 +13,7 @@ from .records import Record, digest
 
 _COLUMNS = ["student", "problem", "mark", "out of", "comment"]
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_CHANGED = "the answer changed after this mark; look again, and then empty this cell"
+_CHANGED = "this answer has changed; mark the new one, and then empty this cell"
 
 Row = dict[str, str]
 
@@ -77,7 +77,8 @@ def _body(
         row = {name: cell for name, cell in zip(header, cells, strict=False) if name}
         if sum(bool(cell.strip()) for cell in cells) > sum(bool(c.strip()) for c in row.values()):
             raise CourseError(f"{path}, row {number}: a cell stands under no column's name")
-        if any(cell.strip() for cell in cells):
+        is_pasted_header = row.get("problem", "").strip().lower() == "problem"
+        if any(cell.strip() for cell in cells) and not is_pasted_header:
             body.append((number, row))
     return columns, body
 
@@ -134,11 +135,12 @@ class Sheet:
         if out_of and not re.fullmatch(rf"{points[problem]:g}([.,]0*)?", out_of):
             raise ValueError(f"'out of' says {out_of}, but the problem has {points[problem]:g}")
         comment, doubt = row.get("comment", "").strip(), row.get("check", "").strip()
-        entry = HandMark(mark, comment, bool(doubt))
         earlier = self.marks.get((student, problem), HandMark())
-        if HandMark() not in (earlier, entry) and earlier != entry:
+        if mark is None and not comment:
+            mark, comment = earlier.mark, earlier.comment
+        elif (earlier.mark, earlier.comment) not in [(None, ""), (mark, comment)]:
             raise ValueError("an earlier row says otherwise about the same answer")
-        self.marks[student, problem] = earlier if entry == HandMark() else entry
+        self.marks[student, problem] = HandMark(mark, comment, earlier.in_doubt or bool(doubt))
         self.rows.append(((student, problem), row))
 
     def unexplained(self) -> int:
@@ -170,14 +172,12 @@ class Sheet:
             self._save()
 
     def flag(self, student: str, problems: list[str]) -> None:
-        """Say, beside each mark that these answers already have, that they have changed."""
-        marked = [
-            row
-            for (name, problem), row in self.rows
-            if name == student and problem in problems and row.get("mark", "").strip()
+        """Unmarked rows too, since an assistant may be marking the old answer in a copy."""
+        changed = [
+            row for (name, problem), row in self.rows if name == student and problem in problems
         ]
-        for row in marked:
+        for row in changed:
             row["check"] = _CHANGED
-        if marked:
+        if changed:
             self.columns += [] if "check" in self.columns else ["check"]
             self._save()

@@ -20,6 +20,7 @@ _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_")
 # Canvas: "lovelaceada_LATE_4711_90210_hw2.ipynb", where the second number is the upload's.
 _CANVAS = re.compile(r"(?P<name>[^\W_]+)(?P<late>_LATE|_late)?_(?P<id>\d+)_(\d+_|text\.|link\.)")
 _SET_NAME = r"(?:hw|homework|lab)[ _-]?\d+"
+_NOT_A_NAME = r"submissions?|untitled|copy( of)?|draft|final|fixed|solutions?|answers|v\d"
 
 
 @dataclass
@@ -37,7 +38,7 @@ def without_set_name(name: str) -> str:
 
 
 def _names_nobody(name: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)({_SET_NAME}|submissions?|untitled)[\W\d_]*", name))
+    return bool(re.fullmatch(rf"(?i)(({_SET_NAME}|{_NOT_A_NAME})[\W\d_]*+)+", name))
 
 
 def _is_notebook(path: PurePosixPath) -> bool:
@@ -152,6 +153,19 @@ def folder_name(source: Path) -> str:
     return re.sub(r"(?i)\.zip$", "", source.name)
 
 
+def _with_its_scans(file: Path) -> dict[PurePosixPath, Path]:
+    """One file, with the PDFs and photos beside it that are the same student's."""
+    beside = {PurePosixPath(other.name): other for other in sorted(file.parent.iterdir())}
+    if _MOODLE.match(file.parent.name):
+        beside = {file.parent.name / path: other for path, other in beside.items()}
+    [owner] = [one for one in by_student(beside, own_name="") if file in one.files.values()]
+    return {
+        PurePosixPath(name): other
+        for name, other in owner.files.items()
+        if other == file or other.suffix.lower() in (".pdf", *PICTURES)
+    }
+
+
 def collect(source: Path, scratch: Path) -> list[Submission]:
     """Zips are unpacked into `scratch`. What was handed in is never changed."""
     if source.is_dir():
@@ -160,12 +174,11 @@ def collect(source: Path, scratch: Path) -> list[Submission]:
         _unpack(source, scratch / "class")
         files = _files_in(scratch / "class")
     else:
-        beside = [source.with_suffix(suffix) for suffix in (".pdf", *PICTURES)]
-        files = {PurePosixPath(file.name): file for file in [source, *beside] if file.is_file()}
+        files = _with_its_scans(source)
     if not files:
         raise CourseError(f"{source} holds no files")
     notebooks = [path for path in files if _is_notebook(path)]
-    if len(notebooks) == 1 and len(notebooks[0].parts) == 1 and _names_nobody(_stem(notebooks[0])):
+    if notebooks and all(len(p.parts) == 1 and _names_nobody(_stem(p)) for p in notebooks):
         # This is one student's work, and only the folder or the zip says whose.
         home = folder_name(source.parent if source in files.values() else source)
         files = {home / path: file for path, file in files.items()}

@@ -33,7 +33,7 @@ def _answer_digests(job: Job) -> dict[str, str]:
     beside = sorted(map(records.file_digest, others))
     return {
         proof: digest([(cell.source, cell.attachments) for cell in found or cells], beside)
-        for proof, found in notebooks.answers(cells, problem_set).items()
+        for proof, found in notebooks.added(cells, problem_set).items()
     }
 
 
@@ -51,12 +51,15 @@ def _mark(job: Job, seconds: float, fault: str | None) -> Job:
         results[name] = result, sum(len(cell.source) for cell in cells)
     if results:
         record.notebook = max(results, key=lambda n: (results[n][0].mark or 0, results[n][1]))
+        record.rivals = [name for name in results if name != record.notebook]
         record.result = results[record.notebook][0]
     if len(results) > 1:
         best = PurePosixPath(record.notebook).name
         record.result.notes.append(f"of {len(results)} notebooks the best counts, which is {best}")
     if all(result.mark is not None for result, _ in results.values()):
         record.marker = _marker(record, seconds)
+    if job.is_partial and record.result.failures:  # the damaged file may hold the better work
+        record.result = Result(notes=[f"what can be read earns {record.result.mark:g}"])
     record.result.notes += job.notes
     record.answers = _answer_digests(job) if record.homework else {}
     return job
@@ -73,6 +76,7 @@ def _keep(job: Job, folder: Path, known: dict[tuple[str, str], Record]) -> None:
         changed = [
             name for name, text in record.answers.items() if before.answers.get(name) != text
         ]
+        changed.append(f"{record.homework}-automatic")
         Sheet(folder, list(known.values())).flag(record.student, changed)
     records.save(folder, record, job.files)
     known[record.student, record.homework] = record
@@ -96,22 +100,41 @@ def _mark_all(jobs: list[Job], seconds: float) -> Iterator[Job]:
 
 def _class_notes(record: Record, sheet: Sheet) -> Iterator[str]:
     """What only the lecturer is told."""
-    if record.stray:
+    if record.stray and record.notebook:
         yield "most of this class handed in another set"
     if record.student.endswith(f"({record.account[1]})"):
         yield "another student has the same name"
     for (student, problem), entry in sheet.marks.items():
-        if student == record.student and problem in record.answers and entry.in_doubt:
-            yield f"the answer to {problem} changed after it was marked by hand"
+        if student == record.student and problem.startswith(record.homework) and entry.in_doubt:
+            yield f"the answer to {problem} changed; see by-hand.csv"
 
 
 def write_reports(folder: Path) -> Sheet:
     """Bring the folder's sheets and pages up to date with its records and its hand marks."""
     sheet = Sheet(folder, records.load(folder))
+    for record in sheet.records:
+        if not records.is_whole(folder, record):
+            raise CourseError(
+                f"{folder / 'handed-in'} has lost the files of {record.student}; "
+                "run `make grade` on them again, which keeps the hand marks"
+            )
     sheet.add_missing_rows()
     sheets.write_marks(folder, [(r, list(_class_notes(r, sheet))) for r in sheet.records])
     pages.write(folder, sheet)
     return sheet
+
+
+def _is_due(job: Job, before: Record | None, folder: Path, seconds: float) -> bool:
+    record = job.record
+    if before is None or not records.is_whole(folder, before):
+        return True
+    if record.stray and not before.stray and record.content != before.content:
+        print(
+            f"{record.student} handed in another set than the class, so the earlier "
+            f"{record.homework} stands. To replace it, mark the new file alone."
+        )
+        return False
+    return (before.content, before.marker) != (record.content, _marker(record, seconds))
 
 
 def grade(source: Path, folder: Path, year: int, seconds: float = 30) -> None:
@@ -129,17 +152,10 @@ def grade(source: Path, folder: Path, year: int, seconds: float = 30) -> None:
         known = {(record.student, record.homework): record for record in records.load(folder)}
         Sheet(folder, list(known.values()))  # so that a fault in it shows before the long wait
         jobs = sorting.jobs(submissions, list(known.values()), year)
-        done = {(r.student, r.homework, r.content, r.marker) for r in known.values()}
         due = [
             job
             for job in jobs
-            if (
-                job.record.student,
-                job.record.homework,
-                job.record.content,
-                _marker(job.record, seconds),
-            )
-            not in done
+            if _is_due(job, known.get((job.record.student, job.record.homework)), folder, seconds)
         ]
         print(f"{len(due)} to mark, {len(jobs) - len(due)} unchanged.", flush=True)
         (folder / "records").mkdir(parents=True, exist_ok=True)
@@ -154,7 +170,7 @@ def grade(source: Path, folder: Path, year: int, seconds: float = 30) -> None:
     sheet = write_reports(folder)
     for (student, problem), entry in sheet.marks.items():
         if entry.in_doubt:
-            print(f"Look again at {student}, {problem}: the answer changed after it was marked.")
+            print(f"Look again at {student}, {problem}: the answer has changed.")
     print(f"Wrote {folder}. Read the notes in marks.csv, and mark proofs/ into by-hand.csv.")
 
 

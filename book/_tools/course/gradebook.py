@@ -53,22 +53,49 @@ def _entries(grades: Path) -> Iterator[_Entry]:
         if unexplained := sheet.unexplained():
             print(f"{folder.name}: {unexplained} hand marks are below full, and have no comment.")
         for record in sheet.records:
-            if record.homework:
-                yield _Entry(folder.name, record, pages.total(record, sheet.marks))
-            else:
-                print(f"{folder.name}: {record.student} handed in nothing that names a set.")
+            total = pages.total(record, sheet.marks) if record.homework else None
+            yield _Entry(folder.name, record, total)
+
+
+def _by_student(entries: list[_Entry]) -> dict[str, dict[str, list[_Entry]]]:
+    """Each student's work, by set. Two accounts that hand in one set are two students."""
+    spellings: dict[str, str] = {}
+    accounts: dict[tuple[str, str], str] = {}
+    students: dict[str, dict[str, list[_Entry]]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.record.received):
+        record, number = entry.record, entry.record.account[1]
+        name = collecting.without_set_name(record.student)
+        name = spellings.setdefault(name.casefold(), name)
+        has_account = number and not record.stray
+        if has_account and accounts.setdefault((name, record.homework), number) != number:
+            print(f"{name} has {record.homework} from two accounts, and so has two rows.")
+            name = f"{name} ({number})"
+        work = students.setdefault(name, {})
+        work.pop("", None)  # later work replaces a file that named no set
+        work.setdefault(record.homework, []).append(entry)
+    return students
 
 
 def _counted(entries: list[_Entry]) -> _Entry:
-    """The work that came last counts, in whichever folder it has been marked to the end."""
-    last = max(entries, key=lambda entry: (not entry.record.stray, entry.record.received))
-    same = [entry for entry in entries if entry.record.content == last.record.content]
+    """The version that was first marked last, in whichever folder it is marked to the end."""
+
+    def copies(entry: _Entry) -> list[_Entry]:
+        return [other for other in entries if other.record.content == entry.record.content]
+
+    def standing(entry: _Entry) -> tuple[bool, bool, float]:
+        record = entry.record
+        first_seen = min(copy.record.received for copy in copies(entry))
+        return not record.stray, bool(record.notebook) or not record.stray, first_seen
+
+    same = copies(last := max(entries, key=standing))
     finished = [entry for entry in same if entry.total is not None]
     chosen = max(finished or [last], key=lambda entry: entry.record.received)
+    record = chosen.record
     if len(same) < len(entries) or len({entry.total for entry in finished}) > 1:
         places = " and ".join(entry.folder for entry in entries)
-        record = chosen.record
         print(f"{record.student} has {record.homework} in {places}; {chosen.folder} counts.")
+    if not record.homework:
+        print(f"{record.student} has a file of no set in {chosen.folder}, and so has no total.")
     return chosen
 
 
@@ -77,10 +104,7 @@ def _shown(mark: float | None) -> str:
 
 
 def write(grades: Path) -> None:
-    students: dict[str, dict[str, list[_Entry]]] = {}
-    for entry in _entries(grades):
-        name = collecting.without_set_name(entry.record.student)
-        students.setdefault(name, {}).setdefault(entry.record.homework, []).append(entry)
+    students = _by_student(list(_entries(grades)))
     if not students:
         raise CourseError(f"{grades} holds no marks; run `make grade` first")
     columns = [name for name in sets.SOURCES if any(name in work for work in students.values())]
@@ -88,7 +112,7 @@ def write(grades: Path) -> None:
     for name in sorted(students, key=str.casefold):
         marks = {homework: _counted(entries).total for homework, entries in students[name].items()}
         total = None if None in marks.values() else sum(filter(None, marks.values()))
-        row = {homework: _shown(mark) for homework, mark in marks.items()}
+        row = {homework: _shown(mark) for homework, mark in marks.items() if homework}
         rows.append(row | {"student": sheets.as_text(name), "total": _shown(total)})
     sheets.write(grades / "gradebook.csv", ["student", *columns, "total"], rows)
     unfinished = sum(row["total"] == _INCOMPLETE for row in rows)

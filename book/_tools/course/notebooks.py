@@ -76,17 +76,20 @@ def likeliest_sets(cells: list[Cell], year: int) -> list[str]:
     return [name for name, score in scores.items() if score == max(scores.values()) > 0]
 
 
-def _opened_problem(line: str, problem_set: ProblemSet) -> str | None:
+def _opened_problem(line: str, problem_set: ProblemSet, own_headings: bool) -> str | None:
     """The problem whose heading this line is: ours, or a student's own "Problem 2"."""
     for problem in problem_set.problems:
-        ours = rf"{problem.number}\. {re.escape(problem.title)}"
-        theirs = rf"(problem|question|exercise|q) ?{problem.number}\b"
-        if re.match(rf"(?i)\s*(#+|\*\*)\s*({ours}|{theirs})", line):
+        heading = rf"{problem.number}\. {re.escape(problem.title)}"
+        if own_headings:
+            heading += rf"|(problem|question|exercise|q) ?{problem.number}\b"
+        if re.match(rf"(?i)\s*(#+|\*\*)\s*({heading})", line):
             return problem.id
     return None
 
 
-def places(cells: list[Cell], problem_set: ProblemSet) -> list[list[tuple[str | None, Cell]]]:
+def places(
+    cells: list[Cell], problem_set: ProblemSet, own_headings: bool = False
+) -> list[list[tuple[str | None, Cell]]]:
     """Each cell, cut at the problems' headings, with the problem that each part belongs to."""
     current, result = None, []
     for cell in cells:
@@ -96,7 +99,7 @@ def places(cells: list[Cell], problem_set: ProblemSet) -> list[list[tuple[str | 
             current = by_id[0]
         parts: list[tuple[str | None, list[str]]] = [(by_id[0] if by_id else current, [])]
         for line in cell.source.split("\n"):
-            if cell.kind != "code" and (opened := _opened_problem(line, problem_set)):
+            if cell.kind != "code" and (opened := _opened_problem(line, problem_set, own_headings)):
                 parts.append((current := opened, []))
             parts[-1][1].append(line)
         result.append(
@@ -105,12 +108,14 @@ def places(cells: list[Cell], problem_set: ProblemSet) -> list[list[tuple[str | 
     return result
 
 
-def answers(cells: list[Cell], problem_set: ProblemSet) -> dict[str, list[Cell]]:
+def added(
+    cells: list[Cell], problem_set: ProblemSet, own_headings: bool = False
+) -> dict[str, list[Cell]]:
     """For each proof, what the student added to that problem. It is empty if nothing was found."""
     given = [cell.source.strip() for cell in problem_set.handout.cells]
     our_text = [c.source.strip() for c in problem_set.handout.cells if c.cell_type == "markdown"]
     found: dict[str, list[Cell]] = {proof.id: [] for proof in problem_set.proofs}
-    for parts in places(cells, problem_set):
+    for parts in places(cells, problem_set, own_headings):
         for owner, cell in parts:
             own = "" if cell.source.strip() in given else cell.source
             for text in our_text:
@@ -118,3 +123,9 @@ def answers(cells: list[Cell], problem_set: ProblemSet) -> dict[str, list[Cell]]
             if owner in found and (own.strip() or cell.attachments):
                 found[owner].append(replace(cell, source=own.strip("\n")))
     return found
+
+
+def answers(cells: list[Cell], problem_set: ProblemSet) -> dict[str, list[Cell]]:
+    """A student's own "Problem 2" is the last resort, since a proof may only be citing it."""
+    guessed = added(cells, problem_set, own_headings=True)
+    return {proof: found or guessed[proof] for proof, found in added(cells, problem_set).items()}

@@ -25,14 +25,18 @@ def total(record: Record, marks: dict[tuple[str, str], HandMark]) -> float | Non
     entries = [marks.get((record.student, proof.id), HandMark()) for proof in proofs]
     overruled = marks.get((record.student, f"{record.homework}-automatic"), HandMark())
     automatic = overruled.mark if overruled.counts else record.result.mark
-    if automatic is None or not all(entry.counts for entry in entries):
+    if automatic is None or overruled.in_doubt or not all(entry.counts for entry in entries):
         return None
     return automatic + sum(entry.mark or 0 for entry in entries)
 
 
+def _read(folder: Path, record: Record, name: str) -> list[Cell]:
+    return notebooks.read(folder / record.copy_of(name)) if name else []
+
+
 def _cells(folder: Path, record: Record) -> list[Cell]:
     """The notebook as it was saved. A cell that was saved unrun shows what it gave us."""
-    cells = notebooks.read(folder / record.copy_of(record.notebook)) if record.notebook else []
+    cells = _read(folder, record, record.notebook)
     for index, run in enumerate(record.result.runs):
         cells[index] = replace(cells[index], outputs=cells[index].outputs or run.outputs)
     return cells
@@ -140,7 +144,13 @@ def _stored_picture(folder: Path, media_type: str, data: bytes) -> str:
     return address
 
 
-def _answer(folder: Path, record: Record, found: list[Cell], label: str, entry: HandMark) -> str:
+def _answer(folder: Path, record: Record, proof: Problem, label: str, entry: HandMark) -> str:
+    def answer_in(name: str) -> list[Cell]:
+        cells = _cells(folder, record) if name == record.notebook else _read(folder, record, name)
+        return notebooks.answers(cells, sets.load(record.homework, record.year))[proof.id]
+
+    found = answer_in(record.notebook)
+    rivals = {PurePosixPath(name).name: answer_in(name) for name in record.rivals}
     renderer = Renderer(_photos(folder, record), partial(_stored_picture, folder))
     links = {"The whole notebook": f"feedback/{record.file_name}.html"} if record.notebook else {}
     for name in record.files:
@@ -149,8 +159,12 @@ def _answer(folder: Path, record: Record, found: list[Cell], label: str, entry: 
     anchors = (f'<a href="../{quote(path)}">{escape(text)}</a>' for text, path in links.items())
     notes = [] if found else ["No answer was found under this problem. Follow the links."]
     if entry.in_doubt:
-        notes.append("This answer changed after it was marked.")
-    body = [*map(renderer.cell, found), *map(renderer.photo, renderer.photos)]
+        notes.append("This answer has changed. Mark it again, and empty its cell under 'check'.")
+    body = [*map(renderer.cell, found)]
+    for name, other in rivals.items():
+        if other and other != found:
+            body += [_paragraphs([f"The answer in {name}:"], "note"), *map(renderer.cell, other)]
+    body += map(renderer.photo, renderer.photos)
     return (
         f'<section class="answer"><h2>{escape(label)}</h2><p>{" · ".join(anchors)}</p>'
         f"{_paragraphs(notes, 'note')}{''.join(body)}</section>"
@@ -169,18 +183,16 @@ def write(folder: Path, sheet: Sheet) -> None:
     labels = by_hand.labels(sheet.records)
     proof_pages: dict[str, list[str]] = {}
     for record in sheet.records:
-        cells = _cells(folder, record)
-        feedback = _feedback(folder, record, cells, sheet)
+        feedback = _feedback(folder, record, _cells(folder, record), sheet)
         write_whole(folder / "feedback" / f"{record.file_name}.html", feedback)
         if not record.homework:
             continue
         problem_set = sets.load(record.homework, record.year)
-        answers = notebooks.answers(cells, problem_set)
         for proof in problem_set.proofs:
             entry = sheet.marks.get((record.student, proof.id), HandMark())
             label = labels[record.student].removeprefix("'")
             sections = proof_pages.setdefault(proof.id, [_top_of_proof(proof)])
-            sections.append(_answer(folder, record, answers[proof.id], label, entry))
+            sections.append(_answer(folder, record, proof, label, entry))
     for name, sections in proof_pages.items():
         page = rendering.page(f"Marking {name}", "".join(sections))
         write_whole(folder / "proofs" / f"{name}.html", page)

@@ -7,6 +7,7 @@ So the variables are remembered after each step, and an answer can be called amo
 import base64
 import json
 import pickle
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -31,13 +32,13 @@ def _moments_of(name: str) -> list[dict[str, Any]]:
 def _plain(value: Any) -> Any:
     if value is None or value is ...:
         return None
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | Iterator):
         return [_plain(part) for part in value]
     try:
-        numbers = np.asarray(value, dtype=float)
+        numbers = np.asarray(value, dtype=float)  # which also reads "0.25"
     except (TypeError, ValueError):
+        if isinstance(value, str):
+            return value
         raise TypeError(f"the answer is a {type(value).__name__}, and not numbers") from None
     if numbers.size > _MAX_NUMBERS:
         raise ValueError(f"the answer has {numbers.size:,} numbers")

@@ -26,8 +26,9 @@ class Record:
     content: str  # a digest of those files
     marker: str = ""  # a digest of the set and the time limit; empty if it must be marked again
     received: float = 0
-    stray: bool = False  # most of its class handed in another set
+    stray: bool = False  # the student handed in another set than most of the class
     notebook: str = ""  # which of the files was marked
+    rivals: list[str] = field(default_factory=list)  # the other notebooks for the same set
     result: Result = field(default_factory=Result)
     answers: dict[str, str] = field(default_factory=dict)  # a digest for each proof
 
@@ -93,6 +94,10 @@ def save(folder: Path, record: Record, files: dict[str, Path]) -> None:
         shutil.copyfile(file, copy)
     stored = json.dumps({"format": _FORMAT} | dataclasses.asdict(record), indent=1)
     write_whole(folder / "records" / f"{record.file_name}.json", stored)
+
+
+def is_whole(folder: Path, record: Record) -> bool:
+    return all((folder / record.copy_of(name)).is_file() for name in record.files)
 
 
 def forget(folder: Path, record: Record) -> None:

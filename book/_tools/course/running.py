@@ -22,31 +22,27 @@ def is_untouched(cell: Cell, problem_set: ProblemSet) -> bool:
     return cell.source.strip() in [*ours, *(test.source for test in problem_set.tests)]
 
 
-def _needs_their_machine(statement: ast.stmt) -> bool:
-    """An import, a magic or a shell command."""
-    is_import = isinstance(statement, ast.Import | ast.ImportFrom)
-    return is_import or ast.unparse(statement).startswith("get_ipython()")
+def _stands_alone(statement: ast.stmt, answers: set[str]) -> bool:
+    """What an answer rests on, and what often fails: a magic, a shell command or a starter."""
+    kinds = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.Raise
+    is_magic = ast.unparse(statement).startswith("get_ipython()")
+    return isinstance(statement, kinds) or is_magic or bool(answers & {*names_bound_by(statement)})
 
 
-def _steps(source: str, answers: set[str]) -> list[tuple[str, bool]]:
-    """A cell's code in steps, each with whether the cell goes on if that step fails.
-
-    A step ends after a definition, which a crash further down then cannot take away.
-    """
+def _steps(source: str, answers: set[str]) -> list[str]:
+    """A cell's code in steps, so that a fault above or below an answer cannot take it away."""
     try:
         statements = ast.parse(TransformerManager().transform_cell(source)).body
     except (SyntaxError, ValueError, RecursionError):
-        return [(source, False)]  # the kernel will say what is wrong
-    steps = [("", False)]
+        return [source]  # the kernel will say what is wrong
+    steps = [""]
     for statement in statements:
         code = ast.unparse(statement) + "\n"
-        if _needs_their_machine(statement):
-            steps += [(code, True), ("", False)]
-            continue
-        steps[-1] = (steps[-1][0] + code, False)
-        if isinstance(statement, ast.FunctionDef) or answers & {*names_bound_by(statement)}:
-            steps.append(("", False))
-    return [step for step in steps if step[0]]
+        if _stands_alone(statement, answers):
+            steps += [code, ""]
+        else:
+            steps[-1] += code
+    return list(filter(None, steps))
 
 
 def _seeded(source: str, problem_set: ProblemSet) -> str:
@@ -66,11 +62,9 @@ def run(cells: list[Cell], problem_set: ProblemSet, kernel: Kernel) -> list[Cell
         runs.append(result := CellRun())
         if cell.kind != "code" or is_untouched(cell, problem_set):
             continue
-        for code, goes_on in _steps(_seeded(cell.source, problem_set), problem_set.names):
+        for code in _steps(_seeded(cell.source, problem_set), problem_set.names):
             try:
                 kernel.run(code, result.outputs)
             except CodeFailed as failure:
                 result.errors.append(str(failure))
-                if not goes_on:
-                    break
     return runs

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from . import notebooks
+from . import notebooks, sets
 from .collecting import PICTURES, Submission
 from .records import Record, digest, file_digest
 
@@ -18,6 +18,7 @@ class Job:
     files: dict[str, Path]
     notebooks: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_partial: bool = False  # some of the work cannot be read
 
 
 def _candidates(submission: Submission, year: int) -> dict[str, list[str]]:
@@ -53,7 +54,9 @@ def _student_names(submissions: list[Submission], earlier: list[Record]) -> Iter
 def jobs(submissions: list[Submission], earlier: list[Record], year: int) -> list[Job]:
     candidates = [_candidates(submission, year) for submission in submissions]
     certain = [names[0] for found in candidates for names in found.values() if len(names) == 1]
-    known = certain or [record.homework for record in earlier]
+    paths = " ".join(name.lower() for submission in submissions for name in submission.files)
+    named = [name for name in sets.SOURCES if name in paths]
+    known = certain or named or [record.homework for record in earlier]
     usual = Counter(known).most_common(1)[0][0] if known else ""
 
     result = []
@@ -71,9 +74,12 @@ def jobs(submissions: list[Submission], earlier: list[Record], year: int) -> lis
         if submission.late:
             notes.append("Canvas marked it late")
         content = digest(sorted(map(file_digest, submission.files.values())))
-        for homework, names in (by_set or {usual: []}).items():
+        instead = [] if usual in by_set else list(by_set)
+        by_set.setdefault(usual, [])
+        for homework, names in by_set.items():
             account, files = [submission.name, submission.account], submission.files
             record = Record(student, account, homework, year, list(files), content)
-            record.stray = homework != usual
-            result.append(Job(record, files, names, notes))
+            record.stray = homework != usual or bool(instead)
+            missing = [f"it is {name} that was handed in" for name in instead if not names]
+            result.append(Job(record, files, names, notes + missing, bool(submission.faults)))
     return result

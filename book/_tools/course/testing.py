@@ -59,9 +59,10 @@ def _complaint(error: Exception) -> str:
 class _Attempt:
     """One run of one test, with the student's variables as they stood at one moment."""
 
-    def __init__(self, kernel: Kernel, moment: int, deadline: float) -> None:
-        self.kernel, self.moment, self.deadline = kernel, moment, deadline
+    def __init__(self, kernel: Kernel, moment: int, flatten: bool, deadline: float) -> None:
+        self.kernel, self.moment, self.flatten, self.deadline = kernel, moment, flatten, deadline
         self.moments = 1
+        self.saw_column = False
         self.last_seen = ""
 
     def answer(self, name: str) -> Any:
@@ -74,6 +75,13 @@ class _Attempt:
         if _is_empty(value := _restored(reply["value"])):
             raise CodeFailed("it has no value after the notebook has run")
         self.last_seen = f"{name} is {_short(value)}."
+        return self._shaped(value)
+
+    def _shaped(self, value: Any) -> Any:
+        """A column of the right numbers is as good as a row of them."""
+        if isinstance(value, np.ndarray) and value.shape[-1:] == (1,):
+            self.saw_column = True
+            return value[..., 0] if self.flatten else value
         return value
 
     def _function(self, name: str, moment: int) -> Callable[..., Any]:
@@ -85,7 +93,7 @@ class _Attempt:
             if _is_empty(value := _restored(reply["value"])):
                 raise CodeFailed("it returned nothing")
             self.last_seen = f"{shown} returned {_short(value)}."
-            return value
+            return self._shaped(value)
 
         return call
 
@@ -96,8 +104,9 @@ def failure(test: Test, problem_set: ProblemSet, kernel: Kernel) -> str:
     needed = sorted(problem_set.names & {node.id for node in nodes if isinstance(node, ast.Name)})
     deadline = time.monotonic() + kernel.seconds
     reasons: list[str] = []
+    moment, flatten = 0, False
     while True:
-        attempt, scope = _Attempt(kernel, len(reasons), deadline), dict[str, Any]()
+        attempt, scope = _Attempt(kernel, moment, flatten, deadline), dict[str, Any]()
         exec(problem_set.setup, scope)
         try:
             scope |= {name: attempt.answer(name) for name in needed}
@@ -111,5 +120,8 @@ def failure(test: Test, problem_set: ProblemSet, kernel: Kernel) -> str:
             raise
         except Exception as error:  # a wrong answer can break a test in any way
             reasons.append(f"{attempt.last_seen} {_complaint(error)}")
-        if len(reasons) >= attempt.moments:
+        flatten = attempt.saw_column and not flatten
+        if not flatten:
+            moment += 1
+        if moment >= attempt.moments:
             return reasons[0]
