@@ -22,6 +22,7 @@ from .regression import ForsterWarmuth, LeastSquares, Vovk, leverages
 from .reweighted import ReweightedVovk
 from .risk import Estimate, excess_risk, expected_value, leave_one_out_gap
 from .shifted import shifted_forecast
+from .suffix import suffix_forecast
 
 __all__ = [
     "Certificate",
@@ -59,6 +60,7 @@ __all__ = [
     "shifted_forecast",
     "shrunk_mean",
     "square_loss",
+    "suffix_forecast",
     "tuned_steps",
     "vovk_forecast",
 ]

@@ -113,6 +113,35 @@ def examples(X: Any, y: Any, ndim: int | None = 2) -> tuple[Array, Array]:
     return X, y
 
 
+def runs_and_queries(X: Any, y: Any, queries: Any, bound: Any) -> tuple[Array, Array, Array, float]:
+    """Runs of examples whose outcomes keep to `bound`, each run's queries, and the bound."""
+    refuse_reordered(last_axis_of(X), last_axis_of(queries), "X", "queries")
+    X, y = examples(X, y, ndim=None)
+    queries = floats(queries, "queries")
+    *runs, _, d = X.shape
+    if queries.ndim < 2 or queries.shape[-1] != d or queries.shape[:-2] not in ((), tuple(runs)):
+        raise ValueError(
+            f"X has shape {X.shape}, so queries needs rows of {d} numbers, for all runs or for "
+            f"each; it has shape {queries.shape}"
+        )
+    shape = (*runs, *queries.shape[-2:])
+    refuse_huge(math.prod(shape), "each run's queries", "use fewer runs, queries or columns")
+    Y = positive(bound, "outcome_bound")
+    if (beyond := np.abs(y) > Y).any():
+        place = ", ".join(map(str, np.argwhere(beyond)[0]))
+        raise ValueError(f"y[{place}] = {y[beyond][0]:.15g} is beyond outcome_bound = {Y:g}")
+    return X, y, np.broadcast_to(queries, shape), Y
+
+
+def first_size(first: Any, m: int) -> int:
+    """The size of the first training set in an average that ends with all `m` examples."""
+    if first is None:
+        return max(1, (m + 1) // 5)
+    if count(first, "first") > m:
+        raise ValueError(f"first must be at most the number of examples, {m}, not {first!r}")
+    return int(first)
+
+
 def count(value: Any, name: str, minimum: int = 1) -> int:
     """A whole number. A float such as 1e6 is one."""
     whole = isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0

@@ -265,3 +265,20 @@ def shifted_forecast_excess(
     m, d, delta = count(m, "m"), count(d, "d"), failure_probability(delta)
     Y = nonnegative(outcome_bound, "outcome_bound")
     return _finite((0.5 + 4.5 * d * math.log1p(m / d) - 20 * math.log(delta)) / m * Y * Y)
+
+
+def suffix_forecast_excess(
+    m: int, d: int, *, outcome_bound: float = 1.0, delta: float = 0.05, first: int | None = None
+) -> float:
+    r""":math:`Y^2 (4d \ln(T/k) + 32 \ln(1/\delta))/(T - k)`, where :math:`T = m + 1`.
+
+    With probability :math:`1 - \delta`, the risk of :func:`lossbounds.suffix_forecast` with
+    `first` :math:`= k` exceeds that of a fixed :math:`u` with :math:`|u \cdot x| \le Y` by no more.
+    See :doc:`/book/beyond/18-no-logarithm`.
+
+    >>> round(suffix_forecast_excess(2000, 10), 4)
+    0.1001
+    """
+    m, d, delta = count(m, "m"), count(d, "d"), failure_probability(delta)
+    T, k, Y = m + 1, _checks.first_size(first, m), nonnegative(outcome_bound, "outcome_bound")
+    return _finite((4 * d * math.log(T / k) - 32 * math.log(delta)) / (T - k) * Y * Y)

@@ -41,26 +41,15 @@ def shifted_forecast(
     >>> print(textbook.round(6), fast.round(6))
     0.273787 [0.273787]
     """
-    _checks.refuse_reordered(_checks.last_axis_of(X), _checks.last_axis_of(queries), "X", "queries")
-    X, y = _checks.examples(X, y, ndim=None)
-    queries = _checks.floats(queries, "queries")
-    *runs, m, d = X.shape
-    if queries.ndim < 2 or queries.shape[-1] != d or queries.shape[:-2] not in ((), tuple(runs)):
-        raise ValueError(
-            f"X has shape {X.shape}, so queries needs rows of {d} numbers, for all runs or for "
-            f"each; it has shape {queries.shape}"
-        )
-    Y = _checks.positive(outcome_bound, "outcome_bound")
-    if (beyond := np.abs(y) > Y).any():
-        place = ", ".join(map(str, np.argwhere(beyond)[0]))
-        raise ValueError(f"y[{place}] = {y[beyond][0]:.15g} is beyond outcome_bound = {Y:g}")
+    X, y, queries, Y = _checks.runs_and_queries(X, y, queries, outcome_bound)
+    m = X.shape[-2]
     ridge = OnlineRidge(X, _checks.positive(alpha, "alpha"))
 
     def f(instances: Array) -> Array:
         p, h = ridge.p_and_h(instances)
         return np.clip(p / (1 + h), -Y, Y)
 
-    average = np.zeros((*runs, queries.shape[-2]))
+    average = np.zeros(queries.shape[:-1])
     with np.errstate(over="ignore", invalid="ignore"):
         for t in range(m):
             x = X[..., t : t + 1, :]
