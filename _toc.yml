@@ -35,11 +35,16 @@ parts:
       - file: book/beyond/13-natural-data
       - file: book/beyond/14-certificates
       - file: book/beyond/15-your-data
-  - caption: "Part IV. Two answers"
+  - caption: "Part IV. Three answers"
     numbered: 2
     chapters:
       - file: book/beyond/16-constant-one
       - file: book/beyond/17-fast-and-sure
+      - file: book/beyond/18-no-logarithm
+  - caption: "Part V. The wider field"
+    numbered: 2
+    chapters:
+      - file: book/beyond/19-other-roads
   - caption: Reference
     chapters:
       - file: book/reference/notation

@@ -36,10 +36,11 @@ class _Chapter:
     def text(self, elements: list[Tag], name: str) -> Iterator[Any]:
         return plain.cells(elements, name, self.name, self.notebooks)
 
-    def code(self, cell: Cell, rendered: Tag) -> Iterator[Any]:
-        folded = {"hide-input", "remove-input"} & {*_tags(cell)}
+    def code(self, cell: Cell, rendered: list[Tag]) -> Iterator[Any]:
+        folded = {"hide-input", "remove-input", "remove-cell"} & {*_tags(cell)}
         yield nbformat.from_dict({**cell, "metadata": _FOLDED if folded else {}})
-        yield from self.text(list(rendered.select("figcaption p")), f"{cell['id']}-caption")
+        caption = [line for element in rendered for line in element.select("figcaption p")]
+        yield from self.text(caption, f"{cell['id']}-caption")
 
     def hint(self, index: int) -> Iterator[Any]:
         name, (box,) = self.cells[index]["id"], self.rendered[index]
@@ -60,7 +61,7 @@ class _Chapter:
         for k, (is_code, run) in enumerate(groupby(body, lambda tag: tag.css.match(".cell"))):
             if is_code:
                 for rendered in run:
-                    yield from self.code(_under_other_names(next(code)), rendered)
+                    yield from self.code(_under_other_names(next(code)), [rendered])
             else:
                 yield from self.text(list(run), f"{name}-{k}")
 
@@ -83,7 +84,7 @@ class _Chapter:
                 elif cell["cell_type"] == "markdown":
                     yield from self.text(self.rendered[index], cell["id"])
                 else:
-                    yield from self.code(cell, self.rendered[index][0])
+                    yield from self.code(cell, self.rendered.get(index, []))
         yield from solution
 
 

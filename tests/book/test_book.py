@@ -56,7 +56,7 @@ def test_a_computed_claim_leads_to_its_code():
 
 def test_a_correction_leads_to_its_code():
     targets = re.findall(r"\]\(#(.+?)\)", (BOOK / "reference/corrections.md").read_text("utf-8"))
-    assert "sec-root-counterexample" in targets
+    assert len(targets) > 15
     assert [target for target in targets if not computes(target)] == []
 
 

@@ -180,8 +180,9 @@ def test_sliders_work_by_keyboard_and_print_one_frame(visit):
             assert frame.count() == 1 and not control.is_visible()
 
 
-def test_released_addresses_still_work():
-    addresses = (SITE.parents[1] / "tests/data/addresses-0.1.0.txt").read_text("utf-8")
+@pytest.mark.parametrize("release", ["addresses-0.1.0.txt", "second-release/addresses.txt"])
+def test_released_addresses_still_work(release):
+    addresses = (SITE.parents[1] / "tests/data" / release).read_text("utf-8")
     for line in addresses.splitlines():
         page, *anchors = line.split()
         assert (SITE / page).is_file()
