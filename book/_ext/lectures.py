@@ -87,10 +87,19 @@ def _arrange(page: BeautifulSoup, kind: str) -> None:
             step.append(element)
 
 
+def _drop_unused_numbers(page: BeautifulSoup) -> None:
+    """An equation's number is noise unless the slide refers to it."""
+    cited = {reference.get_text() for reference in page.select(".reference")}
+    for number in page.select(".eqno"):
+        if number.get_text() not in cited:
+            number.decompose()
+
+
 def _slide(heading: str, lines: list[str]) -> Slide:
     kind = match[1] if (match := _KIND.match(heading)) else ""
     page = BeautifulSoup(_MARKDOWN.render("\n".join(lines)), "html.parser")
     notes = "".join(quote.extract().decode_contents() for quote in page.select("blockquote"))
+    _drop_unused_numbers(page)
     _arrange(page, kind)
     title = _MARKDOWN.renderInline(heading[match.end() :] if match else heading)
     return Slide(kind, title, str(page), notes)

@@ -86,7 +86,7 @@ def test_a_lecture_has_the_shape_of_one(name, visit):
         assert kind != "proof" or (slide.select(".goal") and slide.select(".fragment"))
         assert kind != "question" or len(slide.select(".fragment")) == 1
         cited = {ref.text for ref in slide.select(".reference") if ref.text.startswith("(")}
-        assert cited <= {number.text for number in slide.select(".eqno")}
+        assert cited == {number.text for number in slide.select(".eqno")}
     assert elapsed <= 70  # of 75, so that there is time for questions
 
     words = open_deck(visit, name).evaluate(WORDS)
