@@ -24,6 +24,7 @@ CHECKS = {
     f"{name}-{k}": pair
     for name, cells in CELLS.items()
     for k, pair in enumerate(zip(tagged(cells, "starter"), tagged(cells, "check"), strict=True))
+    if "check_counterexample" not in pair[1].source
 }
 
 

@@ -1,9 +1,22 @@
 """Figures, diagrams, tables, sliders and answer checks. Needs the ``book`` extra."""
 
 from ._answers import check
+from ._counterexamples import assert_counterexample, check_counterexample
 from ._diagrams import arrow, box, diagram
 from ._figures import COLORS, setup, slider
 from ._progress import progress
 from ._tables import table
 
-__all__ = ["COLORS", "arrow", "box", "check", "diagram", "progress", "setup", "slider", "table"]
+__all__ = [
+    "COLORS",
+    "arrow",
+    "assert_counterexample",
+    "box",
+    "check",
+    "check_counterexample",
+    "diagram",
+    "progress",
+    "setup",
+    "slider",
+    "table",
+]
