@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Changes the numbers in the homework and the exam. Grade with the year that you set.
+# Changes the numbers in the homework, the labs and the exams. Grade with the year that you set.
 YEAR ?= 2026
+# The exams' questions, by name. Left empty, they are drawn from the bank.
+MAIN ?=
+RESIT ?=
 # The seconds that a student's cell, or one test, may take.
 TIME_LIMIT ?= 30
 READY := .venv/.installed
@@ -39,7 +42,7 @@ bench: .venv/.with-bench
 	PYTHONPATH=. $(BIN)/python tests/tools/bench.py
 
 course: $(READY)
-	$(BIN)/python -m book._tools.course.handouts --year $(YEAR)
+	$(BIN)/python -m book._tools.course.handouts --year $(YEAR) --main "$(MAIN)" --resit "$(RESIT)"
 
 grade: $(READY)
 	$(BIN)/python -m book._tools.course.grade --year $(YEAR) --seconds $(TIME_LIMIT) "$$SUBMISSIONS"

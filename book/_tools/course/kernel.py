@@ -14,6 +14,7 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+from ..executing import TRANSPORT
 from .notebooks import Output, shown
 
 _MAX_MEMORY_GB = 4
@@ -51,7 +52,7 @@ class Kernel:
         # With no folders to search, the kernel is this Python's, whatever else is installed.
         self._manager = KernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            transport="tcp" if os.name == "nt" else "ipc",
+            transport=TRANSPORT,
             connection_file=str(self.folder / "kernel.json"),
         )
         environment = os.environ | {

@@ -1,0 +1,24 @@
+"""Runs one of the project's own notebooks."""
+
+import copy
+import os
+import tempfile
+from pathlib import Path
+
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+# Files keep other users away from a kernel, as a port does not. Windows has only ports.
+TRANSPORT = "tcp" if os.name == "nt" else "ipc"
+
+
+def executed(notebook: NotebookNode, folder: Path = Path()) -> NotebookNode:
+    """A copy with fresh outputs. Its code runs in `folder`."""
+    result = copy.deepcopy(notebook)
+    with tempfile.TemporaryDirectory() as scratch:
+        manager = AsyncKernelManager(transport=TRANSPORT, connection_file=f"{scratch}/kernel.json")
+        client = NotebookClient(result, manager, record_timing=False, coalesce_streams=True)
+        client.execute(cwd=str(folder), cleanup_kc=True)
+    result.metadata = notebook.metadata  # running it records this machine's Python version
+    return result
