@@ -36,7 +36,7 @@ edit: .venv/.with-edit
 	$(BIN)/jupyter lab book
 
 refresh: $(READY)
-	$(BIN)/python tests/tools/refresh_notebooks.py $(NOTEBOOKS)
+	$(BIN)/python -m book._tools.refresh $(NOTEBOOKS)
 
 bench: .venv/.with-bench
 	PYTHONPATH=. $(BIN)/python tests/tools/bench.py

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import prose_numbers
 import pytest
-from refresh_notebooks import refresh
+from book._tools.refresh import refresh
 
 ROOT = Path(__file__).parents[2]
 # The text, and what its failure must say.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from refresh_notebooks import refresh
+from book._tools.refresh import refresh
 from strict_nbval import PLOTTED
 
 ROOT = Path(__file__).parents[2]

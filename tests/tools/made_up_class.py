@@ -28,7 +28,7 @@ def answered(name="hw2", year=YEAR, changes=None):
     """Right answers to everything. `changes` has other sources, by the cells' ids."""
     cells = blank(name, year)
     for cell, key in zip(cells, sets.load(name, year).key.cells, strict=True):
-        if key.metadata.nbgrader.solution:
+        if not key.metadata.nbgrader.locked:
             source = key.source.partition("\n\n**Marking")[0]
             cell["source"] = re.sub(r" *### \w+ SOLUTION\n?", "", source).strip()
         cell["source"] = (changes or {}).get(cell["id"], cell["source"])

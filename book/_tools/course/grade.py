@@ -104,9 +104,18 @@ def _class_notes(record: Record, sheet: Sheet) -> Iterator[str]:
         yield "most of this class handed in another set"
     if record.student.endswith(f"({record.account[1]})"):
         yield "another student has the same name"
+    if twins := records.same_identifier(record, sheet.records):
+        yield f"the same identifier as {', '.join(twins)}"
     for (student, problem), entry in sheet.marks.items():
         if student == record.student and problem.startswith(record.homework) and entry.in_doubt:
             yield f"the answer to {problem} changed; see by-hand.csv"
+
+
+def report_shared_identifiers(marked: list[Record]) -> None:
+    for record in marked:
+        twins = records.same_identifier(record, marked)
+        if twins and record.student < twins[0]:
+            print(f"{record.homework}: {record.student} has the identifier of {', '.join(twins)}.")
 
 
 def write_reports(folder: Path) -> Sheet:
@@ -171,6 +180,7 @@ def grade(source: Path, folder: Path, year: int, seconds: float = 30) -> None:
     for (student, problem), entry in sheet.marks.items():
         if entry.in_doubt:
             print(f"Look again at {student}, {problem}: the answer has changed.")
+    report_shared_identifiers(sheet.records)
     print(f"Wrote {folder}. Read the notes in marks.csv, and mark proofs/ into by-hand.csv.")
 
 

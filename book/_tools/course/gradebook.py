@@ -4,13 +4,13 @@ import argparse
 import csv
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from .. import ROOT
 from . import CourseError, collecting, pages, records, sets, sheets
 from .by_hand import Sheet
-from .grade import write_reports
+from .grade import report_shared_identifiers, write_reports
 from .marking import Result
 from .records import Record
 
@@ -108,12 +108,15 @@ def write(grades: Path) -> None:
     if not students:
         raise CourseError(f"{grades} holds no marks; run `make grade` first")
     columns = [name for name in sets.SOURCES if any(name in work for work in students.values())]
-    rows = []
+    rows, counted = [], []
     for name in sorted(students, key=str.casefold):
-        marks = {homework: _counted(entries).total for homework, entries in students[name].items()}
+        chosen = {homework: _counted(entries) for homework, entries in students[name].items()}
+        counted += [replace(entry.record, student=name) for entry in chosen.values()]
+        marks = {homework: entry.total for homework, entry in chosen.items()}
         total = None if None in marks.values() else sum(filter(None, marks.values()))
         row = {homework: _shown(mark) for homework, mark in marks.items() if homework}
         rows.append(row | {"student": sheets.as_text(name), "total": _shown(total)})
+    report_shared_identifiers(counted)  # late work may be in another folder than its twin
     sheets.write(grades / "gradebook.csv", ["student", *columns, "total"], rows)
     unfinished = sum(row["total"] == _INCOMPLETE for row in rows)
     print(f"Wrote {grades / 'gradebook.csv'}: {len(rows)} students, {unfinished} incomplete.")

@@ -4,6 +4,7 @@ import contextlib
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,7 @@ class Result:
     failures: dict[str, str] = field(default_factory=dict)  # the reason, by the test's id
     runs: list[CellRun] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    identifier: str = ""  # what picked this student's numbers in a lab
 
 
 @contextlib.contextmanager
@@ -39,15 +41,23 @@ def _kernel_among(files: list[Path], seconds: float) -> Iterator[Kernel]:
 
 
 def _tested(problem_set: ProblemSet, kernel: Kernel) -> Result:
-    reasons = {test: testing.failure(test, problem_set, kernel) for test in problem_set.tests}
+    identifier = ""
+    if problem_set.is_personal:
+        identifier = kernel.ask("identifier", deadline=time.monotonic() + kernel.seconds)["text"]
+    reasons = {
+        test: testing.failure(test, problem_set, kernel, identifier) for test in problem_set.tests
+    }
     earned = sum(test.points for test, reason in reasons.items() if not reason)
-    return Result(earned, {test.id: reason for test, reason in reasons.items() if reason})
+    failures = {test.id: reason for test, reason in reasons.items() if reason}
+    return Result(earned, failures, identifier=identifier)
 
 
 def _notes(cells: list[Cell], result: Result, problem_set: ProblemSet) -> Iterator[str]:
     own = [c for c in cells if c.kind == "code" and not running.is_untouched(c, problem_set)]
     if any(_IMPORT.search(cell.source) for cell in own) and not _IMPORT.search(problem_set.setup):
         yield "it imports lossbounds, which this set forbids; no mark was taken for that"
+    if problem_set.is_personal and not result.identifier:
+        yield "it has no identifier, so only its programs could be marked"
     errors = [error for run in result.runs for error in run.errors] + [*result.failures.values()]
     if stop := re.search(
         r"was stopped after \S+ seconds|crashed the kernel|used over .* GB of memory",

@@ -56,6 +56,12 @@ def look_up(name: str) -> str:
     return _encoded({"moments": len(moments)} if callable(value) else {"value": _plain(value)})
 
 
+def identifier() -> str:
+    """As the labs read it. It stays text, so that 007 and 7 differ."""
+    typed = [moment["identifier"] for moment in _moments if "identifier" in moment]
+    return _encoded({"text": str(typed[-1]).strip().casefold() if typed else ""})
+
+
 def call(name: str, moment: int, arguments: bytes) -> str:
     variables = _moments_of(name)[moment]
     _shell.user_ns.clear()

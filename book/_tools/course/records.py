@@ -70,6 +70,13 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
         raise CourseError(f"{path} cannot be written; close it, and run this again") from error
 
 
+def same_identifier(record: Record, others: list[Record]) -> list[str]:
+    """The other students whose lab has this one's identifier, and so its numbers."""
+    lab = record.homework, record.result.identifier
+    names = {other.student for other in others if (other.homework, other.result.identifier) == lab}
+    return sorted(names - {record.student}) if record.result.identifier else []
+
+
 def is_ours(folder: Path) -> bool:
     return (folder / "records").is_dir()
 

@@ -18,7 +18,7 @@ class CellRun:
 
 def is_untouched(cell: Cell, problem_set: ProblemSet) -> bool:
     """One of our tests, or a starter, which would only overwrite an answer typed elsewhere."""
-    ours = problem_set.given("-answer", "-visible", "-hidden")
+    ours = problem_set.given("-identifier", "-answer", "-visible", "-hidden")
     return cell.source.strip() in [*ours, *(test.source for test in problem_set.tests)]
 
 

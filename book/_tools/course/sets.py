@@ -13,7 +13,11 @@ from nbgrader import preprocessors
 
 from .. import ROOT
 
-SOURCES = {path.stem: path for path in sorted(ROOT.glob("book/course/homework/*.ipynb"))}
+SOURCES = {
+    path.stem: path
+    for folder in ("homework", "labs")
+    for path in sorted(ROOT.glob(f"book/course/{folder}/*.ipynb"))
+}
 _HEADING = re.compile(r"## (\d+)\. (.+) \(\d+ points?\)")
 # The steps of `nbgrader generate_assignment`, without its database.
 _RELEASE_STEPS = [
@@ -83,7 +87,13 @@ class ProblemSet:
 
     @property
     def setup(self) -> str:
-        return self.given("-setup")[0]
+        """The imports and definitions that the tests need."""
+        return "\n".join(self.given("-setup"))
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether each student types an identifier, which picks their numbers."""
+        return bool(self.given("-identifier"))
 
     def given(self, *roles: str) -> list[str]:
         """The handout's cells whose ids end in one of `roles`."""
@@ -131,4 +141,7 @@ def load(name: str, year: int) -> ProblemSet:
     handout = copy.deepcopy(key)
     for step in _RELEASE_STEPS:
         handout, _ = step().preprocess(handout, {})
+    for cell in handout.cells:
+        if cell.id.endswith("-identifier"):
+            cell.source = 'identifier = ""'
     return ProblemSet(name, year, key, handout, _problems(name, key, handout))

@@ -98,7 +98,7 @@ class _Attempt:
         return call
 
 
-def failure(test: Test, problem_set: ProblemSet, kernel: Kernel) -> str:
+def failure(test: Test, problem_set: ProblemSet, kernel: Kernel, identifier: str) -> str:
     """Why the test fails, or nothing if it passes."""
     nodes = ast.walk(ast.parse(test.source))
     needed = sorted(problem_set.names & {node.id for node in nodes if isinstance(node, ast.Name)})
@@ -106,7 +106,8 @@ def failure(test: Test, problem_set: ProblemSet, kernel: Kernel) -> str:
     reasons: list[str] = []
     moment, flatten = 0, False
     while True:
-        attempt, scope = _Attempt(kernel, moment, flatten, deadline), dict[str, Any]()
+        attempt = _Attempt(kernel, moment, flatten, deadline)
+        scope: dict[str, Any] = {"identifier": identifier}
         exec(problem_set.setup, scope)
         try:
             scope |= {name: attempt.answer(name) for name in needed}

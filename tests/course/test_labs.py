@@ -1,0 +1,50 @@
+"""Every identifier has a lab that can be solved, and a neighbour's answers do not fit it."""
+
+import contextlib
+import io
+
+import pytest
+from made_up_class import YEAR
+
+from book._tools.course import sets
+
+LABS = ["lab1", "lab2", "lab3"]
+# The programs and the number of a step are the same for everyone.
+SHARED = {
+    "lab1": {"lab1-2-visible", "lab1-2-hidden"},
+    "lab2": {"lab2-2-visible", "lab2-2-hidden"},
+    "lab3": {"lab3-1-visible", "lab3-1-hidden", "lab3-5-hidden"},
+}
+
+
+def solved(name, identifier):
+    """The variables after the key's cells have run, short of the plot."""
+    scope = {"identifier": identifier}
+    for cell in sets.load(name, YEAR).key.cells:
+        if cell.id.endswith(("-setup", "-data", "-answer")) and "plt." not in cell.source:
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(cell.source, scope)
+    return scope
+
+
+def passed(name, answers, identifier):
+    lab, ids = sets.load(name, YEAR), set()
+    for test in lab.tests:
+        scope = {"identifier": identifier} | {key: answers[key] for key in lab.names}
+        with contextlib.suppress(AssertionError):
+            exec(f"{lab.setup}\n{test.source}", scope)
+            ids.add(test.id)
+    return ids
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_own_answers_pass_and_a_neighbours_do_not(name):
+    lab, answers = sets.load(name, YEAR), solved(name, "ada")
+    assert passed(name, answers, " ADA ") == {test.id for test in lab.tests}
+    assert passed(name, answers, "bo") == SHARED[name]
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_three_quarters_of_a_lab_are_marked_automatically(name):
+    lab = sets.load(name, YEAR)
+    assert (lab.automatic_points, lab.hand_points) == (16, 4)
