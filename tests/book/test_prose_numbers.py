@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 import prose_numbers
 import pytest
+
 from book._tools.refresh import refresh
 
 ROOT = Path(__file__).parents[2]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from book._tools.refresh import refresh
 from strict_nbval import PLOTTED
+
+from book._tools.refresh import refresh
 
 ROOT = Path(__file__).parents[2]
 SETUP = """

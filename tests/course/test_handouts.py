@@ -33,32 +33,35 @@ def course(tmp_path_factory):
 
 def test_students_get_no_solutions_and_no_hidden_tests(course):
     copies = sorted((course / "students").iterdir())
-    assert len(copies) == 4
+    assert [path.stem for path in copies] == ["hw1", "hw2", "hw3", "hw4", "lab1", "lab2", "lab3"]
     for path in copies:
         text = path.read_text("utf-8")
         assert "YOUR CODE HERE" in text and "YOUR ANSWER HERE" in text and f"YEAR = {YEAR}" in text
-        assert not re.search("BEGIN|Marking|import lossbounds|<!--", text)
+        assert not re.search("BEGIN|Marking|wanted|<!--", text)
+        is_lab = path.stem.startswith("lab")
+        assert ("import lossbounds" in text) == ('identifier = \\"\\"' in text) == is_lab
 
 
 def test_the_year_changes_the_numbers(course):
     def printed(path):
-        return [
-            out.text for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])
-        ]
+        cells = nbformat.read(path, 4).cells
+        return [out.text for cell in cells for out in cell.get("outputs", []) if "text" in out]
 
     for path in (course / "solutions").iterdir():
-        assert printed(path) != printed(ROOT / "book/course/homework" / path.name)
+        assert printed(path) != printed(sets.SOURCES[path.stem])
     assert printed(ROOT / "book/course/exam/exam.ipynb")[0] not in (
         course / "exam/exam.html"
     ).read_text("utf-8")
 
 
-def test_the_exam_has_a_hundred_marks_and_no_answers(course):
-    exam, answers = (
-        (course / f"exam/{name}.html").read_text("utf-8") for name in ("exam", "answers")
-    )
-    assert sum(map(int, re.findall(r"\[(\d+)\]</p>", exam))) == 100
-    assert '<div class="solution">' in answers and '<div class="solution">' not in exam
+@pytest.mark.parametrize(
+    "names", [("exam", "answers"), ("main", "main-answers"), ("resit", "resit-answers")]
+)
+def test_a_paper_has_a_hundred_marks_and_no_answers(course, names):
+    paper, answers = ((course / f"exam/{name}.html").read_text("utf-8") for name in names)
+    assert sum(map(int, re.findall(r"\[(\d+) marks\]", paper))) == 100
+    assert '<div class="solution">' in answers and '<div class="solution">' not in paper
+    assert "Unseen" not in paper and not re.search(r"<em>\d+ mark", answers)
 
 
 @pytest.mark.parametrize(("name", "year"), GIVEN_OUT)

@@ -155,3 +155,14 @@ def test_a_proof_is_found_wherever_it_was_typed(read):
     assert found([dragged, *ordered]) == wanted
     own = "## Problem 2\nOne.\n### 5. A step\n**Question 7** Two."
     assert found([text(own)]) == ["## Problem 2\nOne.\n### 5. A step", "", "**Question 7** Two."]
+
+
+def test_a_lab_is_marked_on_the_numbers_of_the_identifier_that_was_typed(mark):
+    cells = answered("lab3", changes={"lab3-identifier": "identifier = ' 007 '"})
+    result = mark(untidy(cells, random.Random(0)), "lab3")
+    assert (result.mark, result.notes, result.identifier) == (16, [], "007")
+
+
+def test_a_lab_with_no_identifier_keeps_the_marks_for_its_program(mark):
+    result = mark(answered("lab2", changes={"lab2-identifier": 'identifier = ""'}), "lab2")
+    assert result.mark == 4 and "no identifier" in result.notes[0]

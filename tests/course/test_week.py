@@ -298,3 +298,24 @@ def test_a_folder_of_the_last_release_is_read_and_never_written(week):
     table = [{"student": "ada", "problem": f"hw2-{k}", "mark": 5} for k in (2, 5, 7)]
     save(folder / "by-hand.csv", table)
     assert totals(folder.parent)["ada"]["total"] == "34"
+
+
+def test_two_labs_with_one_identifier_are_flagged_in_any_folder(
+    tmp_path, marked, monkeypatch, capsys
+):
+    def mark(cells, *_):
+        return marking.Result(16, identifier=cells[1].source)
+
+    def lab(identifier):
+        return answered("lab1", changes={"lab1-identifier": identifier})
+
+    monkeypatch.setattr(marking, "mark", mark)
+    typed = {"ada": "s1", "bo": "s2", "cy": "s1", "di": "", "ed": ""}
+    source = hand_in(tmp_path / "lab", {f"{name}.ipynb": lab(text) for name, text in typed.items()})
+    grade(source, folder := tmp_path / "grades/lab", YEAR)
+    notes = [row["note"] for row in rows(folder / "marks.csv")]
+    assert notes == ["the same identifier as cy", "", "the same identifier as ada", "", ""]
+    grade(hand_in(tmp_path / "late", {"flo.ipynb": lab("s2")}), tmp_path / "grades/late", YEAR)
+    mark_all(folder, "3")
+    assert totals(tmp_path / "grades")["bo"] == {"lab1": "19", "total": "19"}
+    assert "lab1: bo has the identifier of flo." in capsys.readouterr().out
