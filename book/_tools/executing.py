@@ -11,6 +11,8 @@ from nbformat import NotebookNode
 
 # Files keep other users away from a kernel, as a port does not. Windows has only ports.
 TRANSPORT = "tcp" if os.name == "nt" else "ipc"
+# A reader's own MPLBACKEND would take the figures out of the notebook.
+INLINE_FIGURES = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 
 
 def executed(notebook: NotebookNode, folder: Path = Path()) -> NotebookNode:
@@ -19,6 +21,6 @@ def executed(notebook: NotebookNode, folder: Path = Path()) -> NotebookNode:
     with tempfile.TemporaryDirectory() as scratch:
         manager = AsyncKernelManager(transport=TRANSPORT, connection_file=f"{scratch}/kernel.json")
         client = NotebookClient(result, manager, record_timing=False, coalesce_streams=True)
-        client.execute(cwd=str(folder), cleanup_kc=True)
+        client.execute(cwd=str(folder), env=os.environ | INLINE_FIGURES, cleanup_kc=True)
     result.metadata = notebook.metadata  # running it records this machine's Python version
     return result

@@ -157,10 +157,13 @@ def test_a_proof_is_found_wherever_it_was_typed(read):
     assert found([text(own)]) == ["## Problem 2\nOne.\n### 5. A step", "", "**Question 7** Two."]
 
 
-def test_a_lab_is_marked_on_the_numbers_of_the_identifier_that_was_typed(mark):
+def test_a_lab_is_marked_on_the_numbers_of_the_identifier_that_was_typed(mark, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
     cells = answered("lab3", changes={"lab3-identifier": "identifier = ' 007 '"})
-    result = mark(untidy(cells, random.Random(0)), "lab3")
-    assert (result.mark, result.notes, result.identifier) == (16, [], "007")
+    result = mark(untidy([*cells, code("wrong_step = 3")], random.Random(0)), "lab3")
+    assert (result.mark, result.notes, result.identifier) == (15, [], "007")
+    assert result.failures["lab3-5-hidden"].endswith("small squares and a large sum.")
+    assert any("image/png" in output for run in result.runs for output in run.outputs)
 
 
 def test_a_lab_with_no_identifier_keeps_the_marks_for_its_program(mark):

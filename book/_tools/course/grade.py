@@ -100,7 +100,8 @@ def _mark_all(jobs: list[Job], seconds: float) -> Iterator[Job]:
 
 def _class_notes(record: Record, sheet: Sheet) -> Iterator[str]:
     """What only the lecturer is told."""
-    if record.stray and record.notebook:
+    own = [other for other in sheet.records if other.student == record.student]
+    if record.notebook and all(other.stray for other in own):
         yield "most of this class handed in another set"
     if record.student.endswith(f"({record.account[1]})"):
         yield "another student has the same name"

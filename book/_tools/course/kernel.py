@@ -14,7 +14,7 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from ..executing import TRANSPORT
+from ..executing import INLINE_FIGURES, TRANSPORT
 from .notebooks import Output, shown
 
 _MAX_MEMORY_GB = 4
@@ -56,6 +56,7 @@ class Kernel:
             connection_file=str(self.folder / "kernel.json"),
         )
         environment = os.environ | {
+            **INLINE_FIGURES,
             "IPYTHONDIR": str(self.folder / "ipython"),
             "OMP_NUM_THREADS": "1",  # other students have the other cores
             "OPENBLAS_NUM_THREADS": "1",

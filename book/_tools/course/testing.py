@@ -120,7 +120,8 @@ def failure(test: Test, problem_set: ProblemSet, kernel: Kernel, identifier: str
         except (MarkerFailed, ImportError, MemoryError, OSError):
             raise
         except Exception as error:  # a wrong answer can break a test in any way
-            reasons.append(f"{attempt.last_seen} {_complaint(error)}")
+            hints = re.findall(r"(?m)^# Hint: (.*)", test.source)
+            reasons.append(" ".join([attempt.last_seen, _complaint(error), *hints]))
         flatten = attempt.saw_column and not flatten
         if not flatten:
             moment += 1
