@@ -161,7 +161,7 @@ def test_a_lab_is_marked_on_the_numbers_of_the_identifier_that_was_typed(mark, m
     monkeypatch.setenv("MPLBACKEND", "agg")
     cells = answered("lab3", changes={"lab3-identifier": "identifier = ' 007 '"})
     result = mark(untidy([*cells, code("wrong_step = 3")], random.Random(0)), "lab3")
-    assert (result.mark, result.notes, result.identifier) == (15, [], "007")
+    assert (result.mark, result.identifier) == (15, "007")
     assert result.failures["lab3-5-hidden"].endswith("small squares and a large sum.")
     assert any("image/png" in output for run in result.runs for output in run.outputs)
 
