@@ -1,7 +1,6 @@
 """Input checks. Each returns its value in the form that the mathematics needs, or says why not."""
 
 import math
-from collections import Counter
 from datetime import date, time, timedelta
 from numbers import Real
 from typing import Any, cast
@@ -10,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+
+from . import _labels
 
 Array = NDArray[np.float64]
 Seed = int | np.random.SeedSequence | np.random.Generator | np.random.RandomState | None
@@ -58,29 +59,6 @@ def refuse_non_finite(array: Array, name: str, columns: Any = None) -> None:
     raise ValueError(f"{name} contains {'NaN' if np.isnan(array[index]) else 'infinity'}{place}")
 
 
-def rows_of(values: Any) -> pd.Index | None:
-    """The row labels of a pandas object."""
-    return values.index if isinstance(values, pd.Series | pd.DataFrame) else None
-
-
-def last_axis_of(values: Any) -> pd.Index | None:
-    """The labels along the last axis of a pandas object."""
-    return values.columns if isinstance(values, pd.DataFrame) else rows_of(values)
-
-
-def refuse_reordered(
-    first: pd.Index | None, second: pd.Index | None, name: str, other: str
-) -> None:
-    """Arguments are matched by position, which is wrong if their labels are a permutation."""
-    if first is None or second is None or len(first) != len(second) or first.equals(second):
-        return
-    if Counter(first) == Counter(second):
-        raise ValueError(
-            f"{name} and {other} have the same labels in different orders; align {other} with "
-            ".reindex(), or pass .to_numpy() to match them by position"
-        )
-
-
 def floats(values: Any, name: str, ndim: int | None = None) -> Array:
     """Finite float64 values, with `ndim` axes if that is given."""
     refuse_non_numbers(values, name)
@@ -106,7 +84,7 @@ def instances(X: Any, ndim: int | None = 2) -> Array:
 
 def examples(X: Any, y: Any, ndim: int | None = 2) -> tuple[Array, Array]:
     """Instances, and one outcome for each."""
-    refuse_reordered(rows_of(X), rows_of(y), "X", "y")
+    _labels.refuse_reordered(_labels.rows_of(X), _labels.rows_of(y), "X", "y")
     X, y = instances(X, ndim), floats(y, "y")
     if y.shape != X.shape[:-1]:
         raise ValueError(f"X has shape {X.shape}, so y needs shape {X.shape[:-1]}, not {y.shape}")
@@ -115,7 +93,7 @@ def examples(X: Any, y: Any, ndim: int | None = 2) -> tuple[Array, Array]:
 
 def runs_and_queries(X: Any, y: Any, queries: Any, bound: Any) -> tuple[Array, Array, Array, float]:
     """Runs of examples whose outcomes keep to `bound`, each run's queries, and the bound."""
-    refuse_reordered(last_axis_of(X), last_axis_of(queries), "X", "queries")
+    _labels.refuse_other_columns(_labels.last_axis_of(X), _labels.time_units(X), queries, "queries")
     X, y = examples(X, y, ndim=None)
     queries = floats(queries, "queries")
     *runs, _, d = X.shape

@@ -1,17 +1,31 @@
 """Checking, indexing and calling someone else's learner."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn import utils
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array
+
+
+class MeanLabel(BaseEstimator):  # type: ignore[misc]
+    """Predicts the mean label under a classifier's probabilities: for 0 and 1, that of a 1."""
+
+    def __init__(self, classifier: Any) -> None:
+        self.classifier = classifier
+
+    def fit(self, X: Any, y: Array) -> Self:
+        self.fitted_ = clone(self.classifier).fit(X, y)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        return self.fitted_.predict_proba(X) @ self.fitted_.classes_
 
 
 def check_learner(learner: Any) -> None:
@@ -54,15 +68,9 @@ def fit_and_predict(learner: Any, X: Any, y: Array, queries: Any) -> Array:
     return predictions(clone(learner).fit(X, y), queries)
 
 
-def column_names(X: Any) -> list[Any] | None:
-    """The column names of a data frame from any library."""
-    names = getattr(X, "column_names", getattr(X, "columns", None))
-    return None if names is None else list(names)
-
-
 def in_order(X: Any, names: list[Any] | None) -> Any:
     """`X` with its columns in the order of `names`, if it has them in another; otherwise None."""
-    own = column_names(X)
+    own = _labels.column_names(X)
     if names is None or own is None or own == names or Counter(own) != Counter(names):
         return None
     return utils._safe_indexing(X, [own.index(name) for name in names], axis=1)

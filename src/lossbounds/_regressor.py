@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array
 
 Center = float | Literal["mean"]
@@ -28,6 +28,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     center: Center = 0.0
     _columns: Any = None  # scikit-learn compares column names only if they are strings
+    _time_units: _labels.TimeUnits = {}
 
     def _learn(self, X: Array, y: Array) -> None:
         raise NotImplementedError
@@ -45,7 +46,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """Learn from the training examples. If they are refused, the rule stays as it was."""
         draft = copy.copy(self)
         rows, outcomes = draft._examples(X, y)
-        draft._columns = _checks.last_axis_of(X)
+        draft._columns, draft._time_units = _labels.last_axis_of(X), _labels.time_units(X)
         draft._center = center_of(self.center, outcomes.sum(), len(outcomes))
         draft._learn(rows, outcomes)
         self.__dict__ = draft.__dict__
@@ -69,7 +70,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         _checks.refuse_non_numbers(X, "X")
         if y is not None:
             _checks.refuse_non_numbers(y, "y")
-        _checks.refuse_reordered(_checks.rows_of(X), _checks.rows_of(y), "X", "y")
+        _labels.refuse_reordered(_labels.rows_of(X), _labels.rows_of(y), "X", "y")
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
         _checks.refuse_non_finite(X, "X", getattr(self, "feature_names_in_", None))
         return X, _checks.floats(y, "y")
@@ -80,8 +81,6 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         queries: Array = validate_data(
             self, X, dtype=np.float64, ensure_all_finite=False, reset=False
         )
-        _checks.refuse_reordered(
-            self._columns, _checks.last_axis_of(X), "the training columns", "X"
-        )
+        _labels.refuse_other_columns(self._columns, self._time_units, X, "X")
         _checks.refuse_non_finite(queries, "X", getattr(self, "feature_names_in_", None))
         return queries

@@ -3,6 +3,7 @@
 import decimal
 import itertools
 import textwrap
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
-from . import _checks, _learners
+from . import _checks, _labels, _learners
 from ._checks import Array, Seed
 from .kernel import KernelForsterWarmuth, refuse_many_rows
 from .losses import square_loss
@@ -44,11 +45,18 @@ class Certificate:
     """With ``adaptive=True``, the stake on each loss, in the same order. Otherwise None."""
     _columns: list[Any] | None = None
     _remarks: tuple[str, ...] = ()
+    _time_units: _labels.TimeUnits | None = None
 
     def predict(self, X: ArrayLike) -> Array:
         """The average of the blocks' clipped predictions, weighted by their sizes or stakes."""
         rows = _learners.indexable(X)
-        predictions = self._average(rows)
+        # A pipeline may pick its columns by name, so their order is judged by its effect.
+        _labels.refuse_other_columns(None, self._time_units or {}, rows, "X")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            predictions = self._average(rows)
+        for warning in {str(each.message): each for each in caught}.values():
+            warnings.warn(warning.message, stacklevel=2)  # once, and not for every block
         realigned = _learners.in_order(rows, self._columns)
         if realigned is not None and not np.allclose(
             predictions, self._average(realigned), 1e-9, 0
@@ -66,10 +74,16 @@ class Certificate:
 
     def __repr__(self) -> str:
         (low, high), m = self.outcome_range, len(self.losses)
+        observed = float(np.average(self.losses, weights=self.stakes))
+        weighting = "" if self.stakes is None else ", weighted by the stakes,"
         verdict = "beats" if self.bound < self.constant_risk else "does not beat"
         paragraphs = [
             f"With {100 - 100 * self.delta:.12g}% confidence, this predictor's mean squared error "
             f"on new data is at most {_figure(self.bound, decimal.ROUND_UP)}.",
+            f"The observed error on rows not yet trained on{weighting} was {_figure(observed)}, "
+            "and the rest is margin. In the outcome's own units, the square root of the bound is "
+            f"{_figure(self.bound**0.5, decimal.ROUND_UP)}, and that of the observed error is "
+            f"{_figure(observed**0.5)}.",
             f"This assumes that the {m:,} rows and the new data are independent draws from one "
             f"distribution, that every outcome lies in [{low:g}, {high:g}], and that the learner, "
             "the range and the seed were chosen without looking at these rows.",
@@ -100,6 +114,7 @@ def certify(
     delta: float = 0.05,
     seed: Seed = 0,
     adaptive: bool = False,
+    probabilities: bool = False,
 ) -> Certificate:
     r"""Train a predictor and bound its mean squared error on new data, with no test set.
 
@@ -125,6 +140,10 @@ def certify(
         Choose each block's stake :math:`\lambda_t` from the earlier losses, and weight the
         predictors by their stakes. The bound is usually lower, so prefer ``True``; the default
         keeps earlier results. Choose before you see either bound.
+    probabilities
+        For a classifier and two labels: certify ``predict_proba`` instead of the hard labels. With
+        the labels 0 and 1, the predictor gives the probability of a 1, and the bound is on its
+        Brier score. With other labels it gives their mean under those probabilities.
 
     Examples
     --------
@@ -139,14 +158,19 @@ def certify(
     """
     _learners.check_learner(learner)
     _checks.failure_probability(delta)
-    if adaptive not in (True, False):
-        raise ValueError(f"adaptive must be True or False, not {adaptive!r}")
+    for name, switch in (("adaptive", adaptive), ("probabilities", probabilities)):
+        if switch not in (True, False):
+            raise ValueError(f"{name} must be True or False, not {switch!r}")
     low, high = _checked_range(outcome_range)
     rows, outcomes = _checked_examples(X, y, (low, high))
     m = len(outcomes)
     edges = np.append(0, np.unique(np.geomspace(1, m, _BLOCKS + 1).round().astype(int)))
     if isinstance(_learners.last_step(learner), KernelForsterWarmuth):
         refuse_many_rows(edges[-2], "the last training set")
+    labels = len(np.unique(outcomes))
+    remarks = _remarks(learner, labels, probabilities)
+    if probabilities:
+        learner = _by_probabilities(learner, labels)
 
     order = _checks.generator(seed).permutation(m)
     try:
@@ -173,8 +197,9 @@ def certify(
         outcome_range=(low, high),
         _models=tuple(pair for pair in zip(weights.tolist(), models, strict=True) if pair[0]),
         stakes=stakes,
-        _columns=_learners.column_names(rows),
-        _remarks=_remarks(learner),
+        _columns=_labels.column_names(rows),
+        _remarks=remarks,
+        _time_units=_labels.time_units(rows),
     )
 
 
@@ -211,17 +236,41 @@ def _clipped(model: Any, X: Any, outcome_range: _Range) -> Array:
     return np.clip(_learners.predictions(model, X), *outcome_range)
 
 
-def _remarks(learner: Any) -> tuple[str, ...]:
+def _by_probabilities(learner: Any, labels: int) -> _learners.MeanLabel:
+    if not hasattr(learner, "predict_proba"):
+        raise ValueError("probabilities=True needs a learner with the method predict_proba")
+    if labels > 2:
+        raise ValueError(
+            f"probabilities=True needs two classes, but y has {labels}; a bound that treats more "
+            "labels as numbers means little, so certify one class against the rest"
+        )
+    return _learners.MeanLabel(learner)
+
+
+def _remarks(learner: Any, labels: int, probabilities: bool) -> tuple[str, ...]:
     remarks = []
     if _learners.has_frozen_part(learner):
         remarks.append(
             "The learner holds a frozen model. That model must have been trained on other rows, "
             "or the guarantee is void."
         )
-    if hasattr(learner, "__sklearn_tags__") and is_classifier(learner):
+    classifies = hasattr(learner, "__sklearn_tags__") and is_classifier(learner)
+    if probabilities:
         remarks.append(
-            "The learner is a classifier. The bound is on the squared error of the averaged "
-            "prediction, and not on the mistake rate."
+            "The predictions are the classifier's probabilities. For the labels 0 and 1, their "
+            "mean squared error is the Brier score."
+        )
+    elif classifies and labels > 2:
+        remarks.append(
+            f"The learner is a classifier with {labels} classes. The bound treats their labels as "
+            "numbers, and so means little. Certify one class against the rest, with "
+            "probabilities=True."
+        )
+    elif classifies:
+        remarks.append(
+            "The learner is a classifier. The bound is on the squared error of its averaged hard "
+            "labels, and not on the mistake rate. To certify its probabilities, which usually "
+            "score better, pass probabilities=True."
         )
     return tuple(remarks)
 
@@ -243,10 +292,10 @@ def _checked_range(outcome_range: Any) -> _Range:
 def _checked_examples(X: Any, y: Any, outcome_range: _Range) -> tuple[Any, Array]:
     rows, outcomes = _learners.indexable(X), _checks.floats(y, "y")
     outcomes = _checks.floats(outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes, "y", 1)
-    m, (low, high), labels = len(outcomes), outcome_range, _checks.rows_of(y)
+    m, (low, high), labels = len(outcomes), outcome_range, _labels.rows_of(y)
     if rows.shape[0] != m or m < 2:
         raise ValueError(f"X and y need equally many rows, 2 or more, not {rows.shape[0]} and {m}")
-    _checks.refuse_reordered(_checks.rows_of(X), labels, "X", "y")
+    _labels.refuse_reordered(_labels.rows_of(X), labels, "X", "y")
     outside = (outcomes < low) | (outcomes > high)
     if outside.any():
         row = int(outside.argmax())

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 from scipy.special import entr, kl_div
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array
 from ._numerics.tallies import binomial
 from .losses import check_labels, log_loss, square_loss
@@ -21,7 +21,7 @@ def _shrunk(total: Any, size: int, multiplicity: float, prior_mean: Any) -> Any:
 
 def _prior(prior_mean: ArrayLike, shape: tuple[int, ...], labels: Any) -> Array:
     """`shape` and `labels` are those of one outcome."""
-    _checks.refuse_reordered(labels, _checks.rows_of(prior_mean), "an outcome", "prior_mean")
+    _labels.refuse_reordered(labels, _labels.rows_of(prior_mean), "an outcome", "prior_mean")
     prior = _checks.floats(prior_mean, "prior_mean")
     if prior.shape not in ((), shape):
         raise ValueError(f"prior_mean has shape {prior.shape}, but an outcome has shape {shape}")
@@ -54,7 +54,7 @@ def shrunk_mean(outcomes: ArrayLike, *, multiplicity: float, prior_mean: ArrayLi
     0.8
     """
     array = _outcomes(outcomes, 0)
-    prior = _prior(prior_mean, array.shape[1:], _checks.last_axis_of(outcomes))
+    prior = _prior(prior_mean, array.shape[1:], _labels.last_axis_of(outcomes))
     mean = _shrunk(array.sum(axis=0), len(array), multiplicity, prior)
     return _checks.representable(mean, "the sum of the outcomes")
 
@@ -79,7 +79,7 @@ def gaussian_excess_risk(
     0.0625
     """
     mu = _checks.floats(mean, "mean")
-    prior = _prior(prior_mean, mu.shape, _checks.rows_of(mean))
+    prior = _prior(prior_mean, mu.shape, _labels.rows_of(mean))
     variance = _checks.nonnegative(variance, "variance")
     size = _checks.count(T, "T", 2 if multiplicity is None else 1) - 1
     c = math.sqrt(size) if multiplicity is None else multiplicity
@@ -101,7 +101,7 @@ def gaussian_leave_one_out_gap(
     3.0
     """
     y = _outcomes(outcomes, 2 if multiplicity is None else 1)
-    size, prior = len(y) - 1, _prior(prior_mean, y.shape[1:], _checks.last_axis_of(outcomes))
+    size, prior = len(y) - 1, _prior(prior_mean, y.shape[1:], _labels.last_axis_of(outcomes))
     y, prior = y - y[0], prior - y[0]  # keeps the digits of outcomes far from 0
     c = math.sqrt(size) if multiplicity is None else multiplicity
     held_out = _shrunk(y.sum(axis=0) - y, size, c, prior)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array
 from ._numerics.scaling import norm
 from .losses import Loss, as_loss, check_labels, formulas, hinge_loss, logistic_loss, square_loss
@@ -70,7 +70,7 @@ def online_gradient_descent(
     >>> np.allclose(w, online_gradient_descent(X, y, radius=1, step=0.5).iterates[-1])
     True
     """
-    _checks.refuse_reordered(_checks.rows_of(y), _checks.rows_of(step), "y", "step")
+    _labels.refuse_reordered(_labels.rows_of(y), _labels.rows_of(step), "y", "step")
     X, y = _checks.examples(X, y, ndim=None)
     *runs, m, d = X.shape
     radius, steps = _checks.positive(radius, "radius"), _checks.floats(step, "step")

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array, Seed
 from ._numerics.ellipsoid import minimise_in_unit_ball
 from ._numerics.factorisation import triangular_factor
@@ -36,14 +36,14 @@ class FiniteDistribution:
     _columns: pd.Index | None = None
 
     def __init__(self, X: ArrayLike, y: ArrayLike, p: ArrayLike | None = None) -> None:
-        self._columns = _checks.last_axis_of(X)
+        self._columns = _labels.last_axis_of(X)
         for name, labelled in (("X", X), ("y", y)):
-            if (rows := _checks.rows_of(labelled)) is not None:
-                _checks.refuse_reordered(rows, _checks.rows_of(p), name, "p")
+            if (rows := _labels.rows_of(labelled)) is not None:
+                _labels.refuse_reordered(rows, _labels.rows_of(p), name, "p")
                 self._rows = rows
         X, y = _checks.examples(X, y)
         if isinstance(p, pd.Series) and p.name == "proportion":  # value_counts labels by outcome
-            _checks.refuse_reordered(pd.Index(y), p.index, "y", "p")
+            _labels.refuse_reordered(pd.Index(y), p.index, "y", "p")
         single = getattr(p, "dtype", None) == np.float32
         p = np.full(len(y), 1 / len(y)) if p is None else _checks.floats(p, "p", 1)
         if len(p) != len(y):
@@ -69,8 +69,8 @@ class FiniteDistribution:
 
     def risk(self, predictions: ArrayLike, *, loss: Loss = square_loss) -> Any:
         """The expected loss of one prediction for each example. Leading axes are predictors."""
-        labels = _checks.last_axis_of(predictions)
-        _checks.refuse_reordered(self._rows, labels, "the examples", "predictions")
+        labels = _labels.last_axis_of(predictions)
+        _labels.refuse_reordered(self._rows, labels, "the examples", "predictions")
         predictions = _checks.floats(predictions, "predictions")
         if predictions.ndim and predictions.shape[-1] != len(self.y):
             raise ValueError(
@@ -82,8 +82,8 @@ class FiniteDistribution:
 
     def linear_risk(self, weights: ArrayLike, *, loss: Loss = square_loss) -> Any:
         """The risk of the linear predictor with these `weights`. Leading axes are predictors."""
-        labels = _checks.last_axis_of(weights)
-        _checks.refuse_reordered(self._columns, labels, "the columns of X", "weights")
+        labels = _labels.last_axis_of(weights)
+        _labels.refuse_reordered(self._columns, labels, "the columns of X", "weights")
         weights, n = _checks.floats(weights, "weights"), self.X.shape[1]
         if weights.shape[-1:] != (n,) or weights.size == 0:
             raise ValueError(f"weights has shape {weights.shape}, but needs {n} on its last axis")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _checks
+from . import _checks, _labels
 from ._checks import Array
 from ._numerics import streaming
 from ._numerics.span import MAX_RIDGE_COLUMNS, Span
@@ -45,8 +45,8 @@ def regret(predictions: ArrayLike, X: ArrayLike, y: ArrayLike, alpha: float = 0.
     0.8
     """
     for name, other in (("X", X), ("y", y)):
-        _checks.refuse_reordered(
-            _checks.rows_of(other), _checks.rows_of(predictions), name, "predictions"
+        _labels.refuse_reordered(
+            _labels.rows_of(other), _labels.rows_of(predictions), name, "predictions"
         )
     X, y = _checks.examples(X, y)
     predictions = _checks.floats(predictions, "predictions", 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, xlog1py, xlogy
 
-from . import _checks
+from . import _labels
 from ._checks import Array, floats, probabilities, representable
 
 _Formula = Callable[[Array, Array], Any]
@@ -58,9 +58,9 @@ class Loss:
         return self._name or super().__reduce_ex__(protocol)
 
     def _apply(self, formula: _Formula, prediction: ArrayLike, y: ArrayLike) -> Any:
-        _checks.refuse_reordered(_checks.rows_of(prediction), _checks.rows_of(y), "prediction", "y")
-        _checks.refuse_reordered(
-            _checks.last_axis_of(prediction), _checks.last_axis_of(y), "prediction", "y"
+        _labels.refuse_reordered(_labels.rows_of(prediction), _labels.rows_of(y), "prediction", "y")
+        _labels.refuse_reordered(
+            _labels.last_axis_of(prediction), _labels.last_axis_of(y), "prediction", "y"
         )
         prediction, y = floats(prediction, "prediction"), floats(y, "y")
         check_labels(self, y)

@@ -1,12 +1,14 @@
 """The working notebook of Chapter 15, on other files than its sample."""
 
 import json
+from datetime import date
 from importlib.resources import files
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 CHAPTER = Path(__file__).parents[2] / "book" / "beyond" / "15-your-data.ipynb"
@@ -61,12 +63,36 @@ def awkward(tmp_path):
     return {"FILE": tmp_path / "mine.csv", "OUTCOME_RANGE": (0, 1)}
 
 
-@pytest.mark.parametrize("kind", ["never seen", np.nan])
-def test_gaps_and_new_categories_leave_the_other_columns_in_charge(awkward, kind):
+def test_gaps_and_new_categories_leave_the_other_columns_in_charge(awkward):
     scope = run_chapter(**awkward, OUTCOME="$y$")
     assert len(scope["y"]) == 300
-    predictions = scope["certificate"].predict(scope["inputs"].assign(kind=kind))
-    assert np.mean((predictions - scope["y"]) ** 2) < 0.05 * scope["y"].var()
+    with pytest.warns(UserWarning, match=r"'kind' has values that training never saw.*'X'") as said:
+        for kind in ("X", np.nan, "x"):
+            predictions = scope["certificate"].predict(scope["inputs"].assign(kind=kind))
+            assert np.mean((predictions - scope["y"]) ** 2) < 0.05 * scope["y"].var()
+    assert len(said) == 1
+
+
+@pytest.mark.parametrize("source", ["pandas", "polars", "no header"])
+def test_a_data_frame_or_a_file_with_no_names_will_do(source, tmp_path):
+    rng = np.random.default_rng(0)
+    kind = rng.choice(["u", "v"], 200)
+    columns = {
+        "0": 0.5 * (kind == "u") + 0.1 * rng.random(200),
+        "1": [None, *kind[1:].tolist()],
+        "2": [date(2026, 1, 1 + i % 28) for i in range(200)],
+        "3": [None, *(rng.random(199) < 0.5).tolist()],
+    }
+    frame = pd.DataFrame(columns, index=[7] * 200).convert_dtypes()
+    frame.to_csv(tmp_path / "bare.csv", header=False, index=False, na_rep="?")
+    settings = {
+        "pandas": {"FILE": frame},
+        "polars": {"FILE": pl.DataFrame(columns)},
+        "no header": {"FILE": tmp_path / "bare.csv", "HEADER": False, "MISSING": ["?"]},
+    }
+    scope = run_chapter(**settings[source], OUTCOME=0, OUTCOME_RANGE=(0, 1))
+    assert list(scope["roles"].values()) == ["category", "left out: dates", "category", "outcome"]
+    assert len(scope["y"]) == 200 and scope["certificate"].bound < scope["y"].var()
 
 
 def test_a_constant_predictor_is_called_one(awkward, capsys):

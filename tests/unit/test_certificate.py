@@ -13,6 +13,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, Ri
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import lossbounds as lb
 from lossbounds.martingale import staked_bound
@@ -214,3 +215,39 @@ def test_too_many_rows_for_a_kernel_are_refused_before_any_fit():
     learner = make_pipeline(FunctionTransformer(never), lb.KernelForsterWarmuth())
     with pytest.raises(ValueError, match="limited to 10,000"):
         lb.certify(learner, np.ones((15_000, 1)), np.zeros(15_000), outcome_range=(0, 1))
+
+
+@pytest.fixture
+def coin_by_feature():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(6000, 1))
+    return X, 1 * (rng.random(6000) < 0.3 + 0.4 * X[:, 0])
+
+
+def test_probabilities_beat_the_constant_where_hard_labels_do_not(coin_by_feature):
+    options = {"outcome_range": (0, 1), "adaptive": True}
+    hard = lb.certify(LogisticRegression(), *coin_by_feature, **options)
+    soft = lb.certify(LogisticRegression(), *coin_by_feature, probabilities=True, **options)
+    truth, predicted = np.array([0.3, 0.7]), soft.predict([[0], [1]])
+    brier = 0.21 + np.mean((predicted - truth) ** 2)
+    assert brier < soft.bound < 0.25 < hard.bound and brier < 0.211
+    assert "probabilities=True" in str(hard) and "Brier" in str(soft)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(soft)).predict([[0], [1]]), predicted)
+
+
+def test_more_than_two_classes_mean_little():
+    X, y = np.arange(90.0)[:, None], np.arange(90) // 30
+    printed = str(lb.certify(DecisionTreeClassifier(), X, y, outcome_range=(0, 2)))
+    assert "labels as numbers, and so means little" in " ".join(printed.split())
+    with pytest.raises(ValueError, match="two classes, but y has 3"):
+        lb.certify(DecisionTreeClassifier(), X, y, outcome_range=(0, 2), probabilities=True)
+    with pytest.raises(ValueError, match="predict_proba"):
+        lb.certify(lb.Vovk(), X, y > 0, outcome_range=(0, 1), probabilities=True)
+
+
+def test_the_printed_certificate_sets_the_observed_error_beside_the_bound():
+    plain = lb.Certificate(0.25, np.array([0.01, 0.07]), 1, 0.05, (0, 1), ())
+    text = " ".join(str(plain).split())
+    assert "was 0.04," in text and "bound is 0.5," in text and "observed error is 0.2." in text
+    staked = lb.Certificate(0.25, np.array([1, 0.09]), 1, 0.05, (0, 1), (), np.array([0, 0.5]))
+    assert "stakes, was 0.09," in " ".join(str(staked).split())

@@ -1,8 +1,12 @@
-"""pandas arguments are matched by position, unless that is plainly not what their labels mean."""
+"""Labelled arguments are matched by position, unless that is plainly not what their labels mean."""
+
+from datetime import date
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from sklearn.linear_model import Ridge
 
 import lossbounds as lb
 
@@ -46,3 +50,38 @@ def test_probabilities_from_value_counts(outcomes):
     with pytest.raises(ValueError, match="different orders"):
         lb.FiniteDistribution([[1], [1]], outcomes, p)
     assert lb.FiniteDistribution([[1], [1]], outcomes, p.sort_index()).risk(0) == 0.75
+
+
+FRAME = pl.DataFrame({"day": [date(1970, 1, 2 + i) for i in range(30)], "b": np.cos(range(30))})
+OUTCOMES = np.linspace(-1, 1, 30)
+RULES = [lb.LeastSquares, lb.Vovk, lb.ForsterWarmuth, lb.ReweightedVovk, lb.KernelForsterWarmuth]
+ASKED = {
+    **{rule.__name__: rule().fit(FRAME, OUTCOMES).predict for rule in RULES},
+    "leverage": lb.Vovk().fit(FRAME, OUTCOMES).query_leverage,
+    "shifted": lambda queries: lb.shifted_forecast(
+        FRAME, OUTCOMES, queries, alpha=1, outcome_bound=1
+    ),
+    "suffix": lambda queries: lb.suffix_forecast(FRAME, OUTCOMES, queries, outcome_bound=1),
+    "certificate": lb.certify(Ridge(), FRAME, OUTCOMES, outcome_range=(-1, 1)).predict,
+}
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_polars_queries_keep_the_training_columns_order_and_kind_of_date(name):
+    assert ASKED[name](FRAME).shape == (30,)
+    with pytest.raises(ValueError, match="order"):
+        ASKED[name](FRAME.select("b", "day"))
+    with pytest.raises(ValueError, match="'day' of .* is a Datetime us, but was a Date in"):
+        ASKED[name](FRAME.with_columns(pl.col("day").cast(pl.Datetime("us"))))
+
+
+def test_polars_weights_keep_the_columns_order():
+    with pytest.raises(ValueError, match="different orders"):
+        lb.FiniteDistribution(FRAME, OUTCOMES).linear_risk(pl.DataFrame({"b": [1], "day": [0]}))
+
+
+@pytest.mark.parametrize(("runs", "columns", "queries"), [(10**5, 1, 10**5), (1, 10**5, 1)])
+def test_too_many_queries_or_columns_are_refused(runs, columns, queries):
+    X, asked = np.zeros((runs, 2, columns)), np.zeros((queries, columns))
+    with pytest.raises(ValueError, match="use fewer runs"):
+        lb.shifted_forecast(X, X[..., 0], asked, alpha=1, outcome_bound=1)

@@ -8,10 +8,12 @@ pytestmark = pytest.mark.filterwarnings("error")
 CLEAN = "site,dose,count\nZürich,0.5,3\nMalmö,-1234.25,\n"
 EUROPEAN = "site;dose;count\nZürich;0,5;3\nMalmö;-1234,25;\n"
 WANTED = pd.DataFrame({"site": ["Zürich", "Malmö"], "dose": [0.5, -1234.25], "count": [3, None]})
+SURVEY = "id,Age?,Rate these,,Hours?\n,Response,Tea,Coffee,Open\n1,30,4,5,8\n2,41,3,2,7\n"
+DITTO = 'id\tnote\ty\n1\ta\t1.5\n2\t"\t2.5\n3\tb\t3.5\n4\t"\t4.5\n5\tc\t5.5\n6\td\t6.5\n'
 SAVED = {
     "clean": CLEAN.encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "cp1252": EUROPEAN.encode("cp1252"),
+    "european": EUROPEAN.encode(),
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "windows": CLEAN.replace("\n", "\r\n").encode(),
@@ -25,7 +27,7 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , ").encode(),
     "grouped": EUROPEAN.replace("1234", "1.234").encode(),
     "grouped by spaces": EUROPEAN.replace("-1234", "\u22121\xa0234").encode(),
-    "quoted decimal commas": b'site,dose,count\nZ\xfcrich,"0,5",3\nMalm\xf6,"-1234,25",NA\n',
+    "quoted decimal commas": 'site,dose,count\nZürich,"0,5",3\nMalmö,"-1234,25",NA\n'.encode(),
 }
 
 
@@ -85,8 +87,15 @@ def test_reads_a_column(text, values, tmp_path):
         (b"name,y\na,1\nb,3\nTotal,4\nSource: survey,\n", "line 4.*total"),
         (b"a,b\n1,2\na,b\n3,4\n", "line 3 is a second header"),
         (b'a,b,c\n"x\ny",1,2\n3,4\n5,6,7\n', "line 4 has 2 cells"),
-        ("имя,вес\nИван,70\nМария,55\n".encode("cp1251"), "encoding="),
-        ("姓名,体重\n张伟,70\n王芳,55\n".encode("gbk"), "encoding="),
+        (b"a\n\x81\x8d\xe9\n", "encoding="),
+        (b"state,2022\nOhio,1\nUtah,2\n", "line 1.*header=True.*header=False"),
+        (b"a,b,c\nx,p,2\ny,q,3\n,Total,5\n", r"line 4.*total.*skip=\[4\]"),
+        (b"id,b,c\n1,p,2\n2,q,3\n,Total,5\n", r"line 4.*total.*skip=\[4\]"),
+        (b"a,b\nx,1\nSubtotal,1\ny,2\nTotal,3\n", r"skip=\[3, 5\]"),
+        (SURVEY.encode(), r"line 1 could be a title.*skip=\[1\].*header=True"),
+        (DITTO.encode(), "lines 3 to 5.*quotes=False"),
+        (DITTO.replace('\t"\t', '\t"so\t').encode(), "lines 3 to 5.*quotes=False"),
+        (DITTO.replace('4\t"', "4\tx").encode(), "never closed.*quotes=False"),
         (b"", "header"),
         (b"PK\x03\x04\x00\x00", "workbook"),
     ],
@@ -123,6 +132,9 @@ def read(tmp_path):
         ("a,b\n1,1\n2,1\n3+,2\n", r"line 4.*'3\+'", ["1", "2", "3+"]),
         ('a,b\n1,"x\ny"\n?,z\n', r"line 4.*'\?'", ["1", "?"]),
         ("a,b\n5%,1\n7,1\n", "line 2.*'5%'", ["5%", "7"]),
+        ("a,b\n1,1\n.,2\n", r"missing=\['\.'\]", ["1", "."]),
+        ("a,b\n12,1\n01,2\n", "line 3.*'01' starts with 0", ["12", "01"]),
+        ("a,b\n099,1\n100,2\n1000,2\n", "line 2.*to_numeric", ["099", "100", "1000"]),
     ],
 )
 def test_an_odd_column_stays_text_with_a_warning(text, message, values, read):
@@ -170,3 +182,98 @@ def test_a_column_may_change_after_its_first_rows(late, wanted, read):
 
 def test_a_late_thousands_separator_is_not_a_decimal_point(read):
     assert read("a;b\n" + "1;0,5\n" * 300 + "1.000;1,5\n").a.iloc[-1] == 1000
+
+
+@pytest.mark.parametrize("cell", ["CO₂", "−4.25 °C", "é", "µ", "李"])
+@pytest.mark.parametrize("place", [0, 1000])
+def test_utf_8_is_never_taken_for_anything_else(cell, place, read):
+    lines = ["x,word", *(f"{i},w" for i in range(1000))]
+    lines[place] = f"{'x' if place == 0 else 7},{cell}"
+    table = read("\n".join(lines))
+    assert cell == (table.columns[1] if place == 0 else table.word.iloc[-1])
+
+
+@pytest.mark.parametrize(
+    ("word", "saved_as", "shown"),
+    [
+        ("Orléans", "cp1252", "Orléans"),
+        ("Orléans", "mac_roman", "OrlŽans"),
+        ("Иван", "cp1251", "Èâàí"),
+    ],
+)
+def test_a_guess_of_cp1252_is_shown_once(word, saved_as, shown, read):
+    text = f"town,y\nRome,1\n{word},2\n{word},3\n"
+    with pytest.warns(UserWarning, match=f"'{shown}'.*encoding=") as caught:
+        assert read(text, saved_as).town[1] == shown
+    assert len(caught) == 1 and caught[0].filename == __file__
+    assert read(text, saved_as, encoding=saved_as).town[1] == word
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "wanted"),
+    [
+        ("state,2022\nOhio,1\n", {"header": True}, {"state": ["Ohio"], "2022": [1]}),
+        ("Title\n\nstate,2022\nOhio,1\n", {"header": True}, {"state": ["Ohio"], "2022": [1]}),
+        ("a,\nx,1\ny,2\n", {"header": True}, {"a": ["x", "y"], "Unnamed: 1": [1, 2]}),
+        ("1,2\n", {"header": False}, {0: [1], 1: [2]}),
+        ("a,b\nc,d\n", {"header": False}, {0: ["a", "c"], 1: ["b", "d"]}),
+        (
+            "5,,\n1,2,3\n1,2,3\n",
+            {"header": False},
+            {0: [5, 1, 1], 1: [None, 2, 2], 2: [None, 3, 3]},
+        ),
+        ("# made, by, a, logger\n1;2,5\n3;4,5\n", {"header": False}, {0: [1, 3], 1: [2.5, 4.5]}),
+        ("a,?\n?,1.5\n2, . \n", {"missing": ["?", "."]}, {"a": [None, 2], "?": [1.5, None]}),
+        (
+            "a,b\n?,?\nx,NA\ny,2\n",
+            {"missing": ["?"]},
+            {"a": [None, "x", "y"], "b": [None, None, 2]},
+        ),
+        ("a;b\n-9;-9,0\n1;2,5\n", {"missing": [-9]}, {"a": [None, 1], "b": [None, 2.5]}),
+        ("a,b\nx,2\nTotal,2\n", {"skip": [3]}, {"a": ["x"], "b": [2]}),
+        ("a,b\nBP,2\nTotal,2\n", {"skip": []}, {"a": ["BP", "Total"], "b": [2, 2]}),
+        ('a,b\n"x,5" pipe\n"",y\n', {"quotes": False}, {"a": ['"x', '""'], "b": ['5" pipe', "y"]}),
+    ],
+)
+def test_an_option_settles_it(text, options, wanted, read):
+    pd.testing.assert_frame_equal(read(text, **options), pd.DataFrame(wanted), check_dtype=False)
+
+
+def test_the_options_that_a_message_names_give_the_right_table(read):
+    assert read(DITTO, quotes=False).y.tolist() == [1.5, 2.5, 3.5, 4.5, 5.5, 6.5]
+    assert len(read(DITTO, quotes=True)) == 4
+    assert read(SURVEY, skip=[1]).Coffee.tolist() == [5, 2]
+    assert read(SURVEY, header=True, skip=[2])["Age?"].tolist() == [30, 41]
+
+
+@pytest.mark.parametrize(
+    "options", [{"header": 0}, {"quotes": "no"}, {"missing": "NA"}, {"skip": 1}, {"skip": [0]}]
+)
+def test_a_bad_option_is_named(options, read):
+    with pytest.raises(ValueError, match=f"^{[*options][0]} must"):
+        read("a\n1\n", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "values"),
+    [
+        ('a,b\n"1,2",0.5\n3,1.5\n', "line 2.*'1,2'.*decimal=", [1.2, 3]),
+        (",Tea,,Coffee\na,b,c,d\n1,2,3,4\n5,6,7,8\n", r"line 1.*skip=\[1\].*left out", [1, 5]),
+        (DITTO.replace("\t", ",").replace("id", "a"), "quotes=False", [1, 2, 5, 6]),
+    ],
+)
+def test_a_reading_that_may_be_right_is_kept_with_a_warning(text, message, values, read):
+    with pytest.warns(UserWarning, match=message):
+        assert read(text)["a"].tolist() == values
+
+
+@pytest.mark.parametrize("rows_before", [0, 300])
+def test_a_cell_may_be_very_long(rows_before, read):
+    table = read("a,b\n" + "x,1\n" * rows_before + "y" * 200_000 + ",2\nz,\n")
+    assert len(table.a[rows_before]) == 200_000
+
+
+@pytest.mark.parametrize("number", ["0.000000000000000012345", "0.30000000000000004", "1e-320"])
+def test_every_digit_is_read(number, read):
+    assert read(f"a;b\n{number};1\n0.5;2\n").a[0] == float(number)
+    assert read(f"a;b\n{number};1\n0.5;2\n".replace(".", ",")).a[0] == float(number)

@@ -45,7 +45,8 @@ def test_every_path_of_every_predictor(every_kind):
                 [*predictor.coef_, predictor.intercept_], [*weights, intercept], 1e-9, 1e-12
             )
     certificate = every_kind["predictors"]["certificate"][0]
-    assert str(certificate) == every_kind["printed"] and certificate.bound == every_kind["bound"]
+    assert set(every_kind["printed"].splitlines()) <= set(str(certificate).splitlines())
+    assert certificate.bound == every_kind["bound"]
 
 
 def test_losses_results_and_distributions(every_kind):

@@ -3,15 +3,26 @@
 import csv
 import itertools
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ._columns import MISSING, is_number
+from .columns import MISSING, Name, is_number
 
 _SAMPLE_ROWS = 200
 _Row = tuple[int, list[str]]  # the line on which a row ends, and its cells
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[Name]
+    line: int  # how many lines stand above the data
+    body: str  # the text below them
+    sample: list[list[str]]  # its first rows
 
 
 def slow_rows(text: str, separator: str) -> Iterator[_Row]:
@@ -23,7 +34,7 @@ def slow_rows(text: str, separator: str) -> Iterator[_Row]:
             if any(stripped := [cell.strip() for cell in cells]):
                 yield reader.line_num, stripped
     except csv.Error as error:
-        raise ValueError(f"the file is not a table, or a quote is never closed: {error}") from error
+        raise ValueError(f"the file is not a table: {error}") from error
 
 
 def _top(text: str, separator: str) -> list[_Row]:
@@ -45,24 +56,41 @@ def separated(text: str, decimal: str | None) -> tuple[str, str]:
     return text, max("\t;,|", key=agreement)
 
 
-def find_header(text: str, separator: str) -> tuple[int, list[str], list[list[str]]]:
-    """The line and cells of the first row that is not a title, and some rows below it."""
-    rows = _top(text, separator)
+def find_layout(
+    text: str, separator: str, header: bool | None, marks: set[str], may_have_title: bool
+) -> Layout:
+    """The table starts at the first row that is not a title. `marks` stand for missing values."""
+    written = dict(_top(text, separator))
+    rows = [(n, ["NA" if c and c in marks else c for c in cells]) for n, cells in written.items()]
     widths = Counter(len(cells) for _, cells in rows if not cells[0].startswith("#"))
     width = max(widths, key=lambda size: (widths[size], size), default=0)
     used = [i for i in range(width) if any(any(cells[i : i + 1]) for _, cells in rows)]
-    while len(rows) > 2 and _is_title(rows, used):
-        rows.pop(0)
-    if len(rows) < 2:
-        raise ValueError("the file needs a header and at least one row of data")
-    (line, names), body = rows[0], [cells for _, cells in rows[1:]]
-    if len(names) == 1 and " " in names[0] and all(_has_spaced_numbers(row[0]) for row in body):
+    above, least_rows = 0, 2 if header is None or header else 1
+    while may_have_title and len(rows) > least_rows and used:
+        if not (_is_title(rows, used) if header is None else _is_plainly_title(rows, used, header)):
+            break
+        above, _ = rows.pop(0)
+    if len(rows) < least_rows:
         raise ValueError(
-            f"line {line} may name several columns separated by spaces; use commas or tabs"
+            "the file needs a header and at least one row of data; pass header=False if it has "
+            "no header, or quotes=False if its quotation marks are plain text"
         )
-    if _could_be_data(names, body):
-        raise ValueError(f"line {line} should be the header, but looks like data; name the columns")
-    return line, names, body
+    (line, first), sample = rows[0], [cells for _, cells in rows[1:]]
+    if len(first) == 1 and " " in first[0] and all(_has_spaced_numbers(row[0]) for row in sample):
+        raise ValueError(
+            f"line {line} may hold several columns separated by spaces; save the file with commas "
+            'or tabs, or use pandas.read_csv with sep=r"\\s+"'
+        )
+    if header is None and _could_be_data(first, sample):
+        raise ValueError(
+            f"line {line} should be the header, but looks like data; pass header=True if it holds "
+            "the names, or header=False if the file has none"
+        )
+    names: list[Name] = [*written[line]]
+    if header is not None and not header:
+        names = [i if i in used else "" for i in range(max(width, len(first)))]
+        line, sample = above, [first, *sample]
+    return Layout(separator, names, line, text.split("\n", line)[line], sample)
 
 
 def _has_spaced_numbers(cell: str) -> bool:
@@ -90,7 +118,18 @@ def _could_be_data(names: list[str], body: list[list[str]]) -> bool:
     if not _are_years(years) or _are_years(below):
         return True
     steps = set(np.abs(np.diff([int(year) for year in years])))
-    return not (has_words or steps and steps <= {1, 2, 4, 5, 10})
+    return not (has_words or (steps and steps <= {1, 2, 4, 5, 10}))
+
+
+def _is_plainly_title(rows: list[_Row], used: list[int], header: bool) -> bool:
+    """Once the reader has said what the first row is, a gap in it is no reason to drop it."""
+    (line, cells), (next_line, _) = rows[:2]
+    has_gaps = not all(any(cells[i : i + 1]) for i in used)
+    is_one_cell = sum(map(bool, cells)) == 1 and len(used) > 1
+    is_set_apart = next_line > line + 1 or len(cells) <= used[-1]
+    if cells[0].startswith("# ") and (has_gaps or len(cells) > used[-1] + 1):
+        return True
+    return is_one_cell and (is_set_apart or (header and len(used) > 2))
 
 
 def _is_title(rows: list[_Row], used: list[int]) -> bool:
@@ -103,7 +142,8 @@ def _is_title(rows: list[_Row], used: list[int]) -> bool:
     if cells[0].startswith("#") and cells[0] != "#":
         differs = bool(unnamed) or any(cells[used[-1] + 1 :])
         above_names = next_is_names and not MISSING & set(next_cells)
-        return differs or cells[0][1] in " #" and (above_names or next_cells[0].startswith("# "))
+        is_comment = cells[0][1] in " #" and (above_names or next_cells[0].startswith("# "))
+        return differs or is_comment
     if not unnamed:
         return False
     if sum(map(bool, cells)) == 1 or cells[0].endswith(":"):
@@ -112,9 +152,16 @@ def _is_title(rows: list[_Row], used: list[int]) -> bool:
         return len(rest) > 1 and len(next_cells) < len(body[-1]) and _is_title(rows[1:], used)
     if not next_is_names or MISSING & set(next_cells[1:]):
         return False
-    if next_line > line + 1 or unnamed & _numeric_columns(body):
+    if next_line > line + 1:
         return True
-    raise ValueError(
-        f"line {line} could be a title or a header with a name missing; name every column, or "
-        "leave an empty line below the title"
+    doubt = (
+        f"line {line} could be a title or a header with a name missing; pass skip=[{line}] to "
+        f"leave it out, or header=True to keep it, with skip=[{next_line}] if that is no data"
     )
+    texts = [i for i, cell in enumerate(cells) if cell]
+    names_the_corner = used[0] in texts and not next_cells[used[0]]
+    if not unnamed & _numeric_columns(body) or (names_the_corner and len(texts) > 2):
+        raise ValueError(doubt)
+    if names_the_corner or max(texts) > min(unnamed):  # a title's cells come before its gaps
+        warnings.warn(f"{doubt}. It is left out.", stacklevel=4)
+    return True

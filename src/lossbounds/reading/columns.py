@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+Name = str | int  # a file with no header has numbered columns
 MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 # With a decimal point. Possessive quantifiers let a whole column be matched in one quick pass.
 _PLAIN = r"(?:\d++(?:\.\d*+)?|\.\d++|[1-9]\d{0,2}(?:,\d{3})++(?:\.\d*+)?)(?:[eE][-+]?\d++)?"
@@ -17,6 +18,7 @@ _LOOKS_NUMERIC = re.compile(
     r"[-+−(]?[$€£]? ?[-+]?[.,]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)? ?[%$€£]?\)?"
 )
 _IDENTIFIER = re.compile(r"\n(?:0\d++|\d{16,}+)\n")  # as numbers, two of these could merge
+_Doubt = tuple[str, str]  # a cell, and what to say about it
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 
@@ -32,14 +34,15 @@ class Column:
     codes: Any
 
     @classmethod
-    def of(cls, cells: pd.Series) -> Self:
+    def of(cls, cells: pd.Series, marks: set[str]) -> Self:
+        """`marks` are the reader's own for a missing value."""
         codes, distinct = pd.factorize(cells.to_numpy())
-        return cls(np.array(list(map(str.strip, distinct)), dtype=object), codes)
+        values = np.array(list(map(str.strip, distinct)), dtype=object)
+        for mark in marks - {""}:
+            values[values == mark] = "NA"
+        return cls(values, codes)
 
-    def __getitem__(self, row: int) -> str:
-        return str(self.values[self.codes[row]])
-
-    def equals(self, text: str) -> Any:
+    def equals(self, text: Name) -> Any:
         return (self.values == text)[self.codes]
 
     def matches(self, pattern: re.Pattern[str]) -> Any:
@@ -90,9 +93,7 @@ def plain_kinds(
             "\n".join([*cells, ""]).translate(_SWAP_MARKS)
         ):
             kinds[i] = float
-    return {
-        i: kind for i, kind in kinds.items() if kind is float or decimal != "," or separator != ","
-    }
+    return {} if decimal == separator == "," else kinds
 
 
 def is_plain(values: pd.Series, kind: type, separator: str) -> bool:
@@ -101,43 +102,78 @@ def is_plain(values: pd.Series, kind: type, separator: str) -> bool:
         return False
     if kind is float:
         return True
-    hides_no_mark = values.dtype.kind == "i" or separator == "," and not (values % 1 > 0).any()
-    return hides_no_mark and not (values.abs() >= 1e15).any()
+    # A gap turns whole numbers into floats. So does 1.000, which beside semicolons may be 1000.
+    is_whole = values.dtype.kind == "i" or (separator == "," and not (values % 1 > 0).any())
+    return is_whole and not (values.abs() >= 1e15).any()
 
 
 def typed(
-    columns: dict[str, Column | Numbers], separator: str, decimal: str | None
-) -> tuple[pd.DataFrame, list[tuple[str, int, str]]]:
-    """The table, and the name, a row and the reason for each column that stays text in doubt."""
+    columns: dict[Name, Column | Numbers], separator: str, decimal: str | None
+) -> tuple[pd.DataFrame, list[tuple[Name, int, str]]]:
+    """The table, and the name, a row and the reason for each column that is in doubt."""
     texts = {name: column for name, column in columns.items() if isinstance(column, Column)}
-    numbers = {name: column for name, column in columns.items() if isinstance(column, Numbers)}
     readings = {name: _readings(column, decimal or ".,") for name, column in texts.items()}
     shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    shown |= {"." for column in numbers.values() if column.kind is float}
-    table, doubts = (
-        {name: column.values.reset_index(drop=True) for name, column in numbers.items()},
-        [],
+    if any(isinstance(column, Numbers) and column.kind is float for column in columns.values()):
+        shown.add(".")
+    table, doubts = {}, []
+    for name, column in columns.items():
+        if isinstance(column, Numbers):
+            table[name] = column.values.reset_index(drop=True)
+            continue
+        values = column.values[column.present]
+        if readings[name]:
+            numbers, doubt = _chosen(values, readings[name], separator, shown)
+        else:
+            numbers, doubt = None, _why_text(column, decimal or ".,")
+        table[name] = column.series(values, "str") if numbers is None else column.series(numbers)
+        if doubt:
+            cell, reason = doubt
+            doubts.append((name, int(column.equals(cell).argmax()), f"{cell!r} {reason}"))
+    return pd.DataFrame(table), doubts
+
+
+def _chosen(
+    values: Any, readings: dict[str, Any], separator: str, shown: set[str]
+) -> tuple[Any, _Doubt | None]:
+    """The numbers under the right decimal mark, or None if nothing shows which that is."""
+    if list(readings) == [","] and "." in shown:
+        reason = (
+            "is read with a decimal comma, but another column has decimal points; pass "
+            'decimal="." to keep it as text'
+        )
+        return readings[","], (
+            next(value for value in values if "," in value or "." in value),
+            reason,
+        )
+    first, *others = readings.values()
+    if not others or (first == others[0]).all():
+        return first, None
+    cell = values[(first != others[0]).argmax()]
+    if mark := _settled_mark(cell, separator, shown):
+        return readings[mark], None
+    reason = (
+        'has a decimal mark or a thousands separator; pass decimal="." or ",". It is read as text.'
     )
-    for name, column in texts.items():
-        found = list(readings[name].values())
-        if len(found) == 2 and (differs := found[0] != found[1]).any():
-            cell = column.values[column.present][differs.argmax()]
-            if mark := _settled_mark(cell, separator, shown):
-                found = [readings[name][mark]]
-            else:
-                found = []
-                doubt = (
-                    f'{cell!r} has a decimal mark or a thousands separator; pass decimal="." or ","'
-                )
-                doubts.append(
-                    (name, int(column.equals(cell).argmax()), f"{doubt}. It is read as text.")
-                )
-        elif not found and (cell := _odd_cell(column, decimal or ".,")):
-            doubt = f"{cell!r} is not a plain number, so the column is read as text"
-            doubts.append((name, int(column.equals(cell).argmax()), doubt))
-        text = column.values[column.present]
-        table[name] = column.series(found[0]) if found else column.series(text, "str")
-    return pd.DataFrame({name: table[name] for name in columns}), doubts
+    return None, (cell, reason)
+
+
+def _why_text(column: Column, marks: str) -> _Doubt | None:
+    """Something to say about a column of text that the reader may expect to be numbers."""
+    values = column.values[column.present]
+    if all(value.isascii() and value.isdigit() and len(value) < 16 for value in values):
+        padded = [value for value in values if len(value) > 1 and value[0] == "0"]
+        if {len(value) for value in padded} == {min(map(len, values))}:  # as months are
+            reason = "starts with 0, so the column is read as text; pandas.to_numeric converts it"
+            return padded[0], reason
+    if cell := _odd_cell(column, marks):
+        remedy = (
+            f"pass missing=[{cell!r}] if it marks a gap, or skip= with this line if it is no data"
+        )
+        if is_number(cell):
+            remedy = "check decimal=, and that all its cells have the same unit"
+        return cell, f"is not a plain number, so the column is read as text; {remedy}"
+    return None
 
 
 def _settled_mark(cell: str, separator: str, shown: set[str]) -> str | None:
@@ -175,7 +211,10 @@ def _readings(column: Column, marks: str) -> dict[str, Any]:
         if found and spelt == text:  # whole numbers show no mark
             found[mark] = found["."]
         elif _NUMBERS.fullmatch(spelt, 1):
-            found[mark] = pd.to_numeric(np.array(spelt.replace(",", "").split(), dtype=object))
+            digits = np.array(spelt.replace(",", "").split(), dtype=object)
+            numbers = pd.to_numeric(digits)
+            # pandas can drop digits after many zeros, and Python's own floats do not.
+            found[mark] = digits.astype(float) if numbers.dtype.kind == "f" else numbers
     return found
 
 
