@@ -215,6 +215,12 @@ def test_a_guess_of_cp1252_is_shown_once(word, saved_as, shown, read):
         ("state,2022\nOhio,1\n", {"header": True}, {"state": ["Ohio"], "2022": [1]}),
         ("Title\n\nstate,2022\nOhio,1\n", {"header": True}, {"state": ["Ohio"], "2022": [1]}),
         ("a,\nx,1\ny,2\n", {"header": True}, {"a": ["x", "y"], "Unnamed: 1": [1, 2]}),
+        (
+            '  x   "y z"\n 12  2.5 \n  4 31.0\n',
+            {"separator": " "},
+            {"x": [12, 4], "y z": [2.5, 31]},
+        ),
+        ("x y\nA 1 2\n", {"separator": ","}, {"x y": ["A 1 2"]}),
         ("1,2\n", {"header": False}, {0: [1], 1: [2]}),
         ("a,b\nc,d\n", {"header": False}, {0: ["a", "c"], 1: ["b", "d"]}),
         (
@@ -227,7 +233,7 @@ def test_a_guess_of_cp1252_is_shown_once(word, saved_as, shown, read):
         (
             "a,b\n?,?\nx,NA\ny,2\n",
             {"missing": ["?"]},
-            {"a": [None, "x", "y"], "b": [None, None, 2]},
+            {"a": [float("nan"), "x", "y"], "b": [None, None, 2]},
         ),
         ("a;b\n-9;-9,0\n1;2,5\n", {"missing": [-9]}, {"a": [None, 1], "b": [None, 2.5]}),
         ("a,b\nx,2\nTotal,2\n", {"skip": [3]}, {"a": ["x"], "b": [2]}),
@@ -247,7 +253,15 @@ def test_the_options_that_a_message_names_give_the_right_table(read):
 
 
 @pytest.mark.parametrize(
-    "options", [{"header": 0}, {"quotes": "no"}, {"missing": "NA"}, {"skip": 1}, {"skip": [0]}]
+    "options",
+    [
+        {"header": 0},
+        {"quotes": "no"},
+        {"missing": "NA"},
+        {"skip": 1},
+        {"skip": [0]},
+        {"separator": ", "},
+    ],
 )
 def test_a_bad_option_is_named(options, read):
     with pytest.raises(ValueError, match=f"^{[*options][0]} must"):

@@ -41,10 +41,12 @@ def _top(text: str, separator: str) -> list[_Row]:
     return list(itertools.islice(slow_rows(text, separator), _SAMPLE_ROWS))
 
 
-def separated(text: str, decimal: str | None) -> tuple[str, str]:
+def separated(text: str, given: str | None, decimal: str | None) -> tuple[str, str]:
     """The text without any ``sep=`` line, and the separator that gives most rows of one width."""
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)', text):
-        return text[declared.end() :], declared[1]
+        return text[declared.end() :], given or declared[1]
+    if given:
+        return text, given
 
     def agreement(separator: str) -> int:
         top = _top(text, separator)
@@ -57,9 +59,17 @@ def separated(text: str, decimal: str | None) -> tuple[str, str]:
 
 
 def find_layout(
-    text: str, separator: str, header: bool | None, marks: set[str], may_have_title: bool
+    text: str,
+    separator: str,
+    header: bool | None,
+    marks: set[str],
+    may_have_title: bool,
+    is_sure: bool,
 ) -> Layout:
-    """The table starts at the first row that is not a title. `marks` stand for missing values."""
+    """The table starts at the first row that is not a title. `marks` stand for missing values.
+
+    `is_sure` says that the reader chose the separator.
+    """
     written = dict(_top(text, separator))
     rows = [(n, ["NA" if c and c in marks else c for c in cells]) for n, cells in written.items()]
     widths = Counter(len(cells) for _, cells in rows if not cells[0].startswith("#"))
@@ -76,10 +86,11 @@ def find_layout(
             "no header, or quotes=False if its quotation marks are plain text"
         )
     (line, first), sample = rows[0], [cells for _, cells in rows[1:]]
-    if len(first) == 1 and " " in first[0] and all(_has_spaced_numbers(row[0]) for row in sample):
+    is_spaced = len(first) == 1 and " " in first[0]
+    if is_spaced and not is_sure and all(_has_spaced_numbers(row[0]) for row in sample):
         raise ValueError(
-            f"line {line} may hold several columns separated by spaces; save the file with commas "
-            'or tabs, or use pandas.read_csv with sep=r"\\s+"'
+            f'line {line} may hold several columns separated by spaces; pass separator=" " if so, '
+            'or separator="," if it is one column'
         )
     if header is None and _could_be_data(first, sample):
         raise ValueError(

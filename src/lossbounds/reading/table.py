@@ -31,6 +31,7 @@ def read_table(
     missing: Collection[str | float] | None = None,
     skip: Collection[int] | None = None,
     quotes: bool | None = None,
+    separator: str | None = None,
 ) -> pd.DataFrame:
     r"""Read a CSV or TSV file of up to 50 MB, without changing it.
 
@@ -54,6 +55,8 @@ def read_table(
         belongs to the table, so that none is taken for a title or a total.
     quotes
         ``False`` if quotation marks are plain text, and ``True`` if they surely enclose cells.
+    separator
+        One character. ``" "`` reads columns that are separated by one or more spaces.
 
     Returns
     -------
@@ -77,19 +80,24 @@ def read_table(
     for name, values in (("missing", missing), ("skip", skip)):
         if isinstance(values, str) or not isinstance(values, Collection | None):
             raise ValueError(f"{name} must be a list, as in {name}=[{values!r}]")
+    if separator is not None and (len(str(separator)) != 1 or separator in '"\n'):
+        raise ValueError(f'separator must be one character, such as " ", not {separator!r}')
     marks = set() if missing is None else {str(mark).strip() for mark in missing}
     is_all_table = skip is not None and len(skip) == 0
 
     text = decoded(path, encoding)
+    if skip is not None:
+        text = without_lines(text, skip)
     with _cells_of_any_length():
-        text, separator = separated(text if skip is None else without_lines(text, skip), decimal)
+        is_sure = separator is not None
+        text, separator = separated(text, separator, decimal)
         if quotes is not None and not quotes:
             text = with_plain_quotes(text, separator)
-        layout = find_layout(text, separator, header, marks, may_have_title=not is_all_table)
+        layout = find_layout(text, separator, header, marks, not is_all_table, is_sure)
         columns = _body(layout, decimal, marks)
 
         def lines_of(rows: list[int]) -> list[int]:
-            found = itertools.islice(slow_rows(layout.body, separator), max(rows) + 1)
+            found = itertools.islice(slow_rows(layout.body, layout.separator), max(rows) + 1)
             lines = [layout.line + number for number, _ in found]
             return [lines[row] for row in rows]
 
