@@ -8,7 +8,7 @@ RESIT ?=
 # The seconds that a student's cell, or one test, may take.
 TIME_LIMIT ?= 30
 READY := .venv/.installed
-BUILD := $(BIN)/jupyter-book build . --all -W -n --keep-going
+BUILD := $(BIN)/jupyter-book build . -W -n --keep-going
 
 .PHONY: book test test-site test-wheel lint lab edit refresh bench pdf course grade gradebook clean
 
@@ -30,7 +30,7 @@ lint: .venv/.with-lint
 	$(BIN)/mypy
 
 lab: book
-	$(BIN)/python book/_ext/lab.py my-notebooks
+	$(BIN)/python -m book._tools.copies.lab my-notebooks
 
 edit: .venv/.with-edit
 	$(BIN)/jupyter lab book

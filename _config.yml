@@ -31,11 +31,11 @@ sphinx:
     - sphinx_exercise
     - sphinx-mathjax-offline
   local_extensions:
-    source_numbers: book/_ext
-    chapters: book/_ext
-    lookup: book/_ext
-    pages: book/_ext
-    printing: book/_ext
+    book._tools.site.document_numbers: .
+    book._tools.site.derived_material: .
+    book._tools.site.search_and_previews: .
+    book._tools.site.page_controls: .
+    book._tools.site.pdf_layout: .
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none

@@ -12,7 +12,6 @@ import pytest
 from inspection import SITE
 from playwright.sync_api import expect
 
-SCRIPT = SITE.parents[1] / "book/_ext/lab.py"
 EDITED, DOWNLOADED = "02-setting-full.ipynb", "03-gaussian-full.ipynb"
 PATIENCE = 60_000  # milliseconds; JupyterLab is slow to start on a busy machine
 
@@ -28,7 +27,8 @@ def lab(tmp_path_factory):
     options = f"--no-browser --allow-root --ip 127.0.0.1 --port {port} --IdentityProvider.token=t"
     options += " --LabApp.news_url=None --LabApp.extension_manager=readonly"
     environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(home), "JUPYTER_DATA_DIR": str(home)}
-    server = subprocess.Popen([sys.executable, SCRIPT, folder, *options.split()], env=environment)
+    command = [sys.executable, "-m", "book._tools.copies.lab", folder, *options.split()]
+    server = subprocess.Popen(command, env=environment, cwd=SITE.parents[1])
     while server.poll() is None and not list(home.glob("runtime/jpserver-*.json")):
         time.sleep(0.2)
     yield folder, f"http://127.0.0.1:{port}/lab/tree/{{}}?token=t&reset"

@@ -13,11 +13,8 @@ from bs4 import BeautifulSoup, Comment, Tag
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-import downloads
-import lectures
-import pieces
-import slides
-import student
+from ..copies import downloads, notebooks
+from ..slides import book_pieces, decks, parser
 
 Cell = dict[str, Any]
 _SITE_ONLY = (
@@ -36,7 +33,7 @@ def _lecture_sources(root: Path) -> list[Path]:
 
 
 def _links(name: str, root: Path) -> str:
-    taught = any(name in lectures.chapters(path) for path in _lecture_sources(root))
+    taught = any(name in parser.chapters(path) for path in _lecture_sources(root))
     deck = f'<a href="../../slides/{name}.html">Slides</a> ' if taught else ""
     handout = f'<a href="../../student/{name}.ipynb" download>Student notebook</a>'
     return f'<p class="materials">{deck}{handout}</p>'
@@ -96,20 +93,20 @@ def _derive(app: Sphinx, error: Exception | None) -> None:
     for path in [root / "book/index.ipynb", *sorted(root.glob("book/*/*.ipynb"))]:
         sources[path.stem] = json.loads(path.read_text("utf-8"))
         pages[path.stem] = _rendered_cells(site / path.relative_to(root).with_suffix(".html"))
-        book |= pieces.labelled([tag for cell in pages[path.stem].values() for tag in cell])
-    full = student.notebooks(sources, pages, solutions=True)
+        book |= book_pieces.labelled([tag for cell in pages[path.stem].values() for tag in cell])
+    full = notebooks.for_readers(sources, pages, solutions=True)
     full["index-full.ipynb"].cells[-1].source += _SITE_ONLY
     downloads.write_notebooks(site / "full", full)
     del sources["index"]
-    downloads.write_notebooks(site / "student", student.notebooks(sources, pages, solutions=False))
+    downloads.write_notebooks(site / "student", notebooks.for_readers(sources, pages, solutions=False))
     downloads.write_zip(site / "student", root)
     try:
-        course = [lectures.read(path, book, set(sources)) for path in _lecture_sources(root)]
-    except lectures.LectureError as fault:
+        course = [parser.read(path, book, set(sources)) for path in _lecture_sources(root)]
+    except parser.LectureError as fault:
         logging.getLogger(__name__).error(str(fault))
         app.statuscode = 1
     else:
-        slides.write(site / "slides", course)
+        decks.write(site / "slides", course)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup, Tag
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-import pieces
+from . import book_pieces
 
 MINUTES = {"Proof": 4, "Exercise": 6}  # any other slide takes two
 _KIND = re.compile(r"(Recap|Proof|Question|Exercise|Solution): +")
@@ -60,9 +60,9 @@ def _pull(match: re.Match[str], book: dict[str, Tag]) -> str:
         raise ValueError(f"the book has no label {label!r}")
     try:
         if match[0] != match.string.strip():
-            return f"${pieces.on_one_line(book[label])}$"
+            return f"${book_pieces.on_one_line(book[label])}$"
         # A blank line would end the HTML block.
-        return "\n" + " ".join(str(pieces.detached(book[label], frame)).split()) + "\n"
+        return "\n" + " ".join(str(book_pieces.detached(book[label], frame)).split()) + "\n"
     except ValueError as error:
         raise ValueError(f"cannot use {label!r}: {error}") from None
 

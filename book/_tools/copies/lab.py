@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbformat.sign import TrustNotebookApp
 
-ROOT = Path(__file__).resolve().parents[2]
+from .. import ROOT
 
 
 def copy_missing(source: Path, folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from string import Template
 
 from bs4 import BeautifulSoup
 
-from lectures import Lecture, Slide
+from .parser import Lecture, Slide
 
 _DECK = Template(Path(__file__).with_name("deck.html").read_text("utf-8"))
 _INDEX = Template(Path(__file__).with_name("deck-index.html").read_text("utf-8"))

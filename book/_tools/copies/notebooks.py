@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 from bs4 import Tag
 
-import plain
+from . import markdown_cells
 
 Cell = dict[str, Any]
 _FOLDED = {"jupyter": {"source_hidden": True}}
@@ -34,7 +34,7 @@ class _Chapter:
     notebooks: Collection[str]
 
     def text(self, elements: list[Tag], name: str) -> Iterator[Any]:
-        return plain.cells(elements, name, self.name, self.notebooks)
+        return markdown_cells.cells(elements, name, self.name, self.notebooks)
 
     def code(self, cell: Cell, rendered: list[Tag]) -> Iterator[Any]:
         folded = {"hide-input", "remove-input", "remove-cell"} & {*_tags(cell)}
@@ -45,7 +45,7 @@ class _Chapter:
     def hint(self, index: int) -> Iterator[Any]:
         name, (box,) = self.cells[index]["id"], self.rendered[index]
         box.select(".admonition-title")[0].decompose()
-        hint = plain.markdown([box], self.name, self.notebooks)
+        hint = markdown_cells.markdown([box], self.name, self.notebooks)
         text = f"<details><summary>Hint</summary>\n\n{hint}\n\n</details>"
         yield nbformat.v4.new_markdown_cell(text, id=name)
         if "written" in _tags(self.cells[index - 1]):
@@ -88,7 +88,7 @@ class _Chapter:
         yield from solution
 
 
-def notebooks(
+def for_readers(
     sources: dict[str, Any], pages: dict[str, dict[int, list[Tag]]], *, solutions: bool
 ) -> dict[str, Any]:
     """Every chapter's notebook, by its file name. Links lead to a cell of another of them."""

@@ -9,7 +9,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 
-import pieces
+from ..slides import book_pieces
 
 _INDEX_PAGE = "book/reference/results"
 _STATEMENT = re.compile(r"\{prf:\w+\} (.+)\n:label: (\S+)")
@@ -37,7 +37,7 @@ def _numbered(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
         else:
             kind, number, *words = piece.select(".admonition-title")[0].get_text().split()
             name = " ".join(words)[1:-1]
-        shown = str(pieces.detached(piece))
+        shown = str(book_pieces.detached(piece))
         yield str(piece["id"]), {"kind": kind, "number": number, "name": name, "html": shown}
 
 

@@ -1,0 +1,1 @@
+"""What readers take away: their notebooks, the students' zip and the package's wheel."""

@@ -1,0 +1,1 @@
+"""The Sphinx extensions, each named for what it adds. _config.yml lists them."""
