@@ -7,6 +7,8 @@ MAIN ?=
 RESIT ?=
 # The seconds that a student's cell, or one test, may take.
 TIME_LIMIT ?= 30
+# The site's address and its repository's, with a space between. Left empty, the site names neither.
+export PUBLISHED ?=
 READY := .venv/.installed
 BUILD := $(BIN)/jupyter-book build . -W -n --keep-going
 

@@ -35,12 +35,16 @@ sphinx:
     book._tools.site.derived_material: .
     book._tools.site.search_and_previews: .
     book._tools.site.page_controls: .
+    book._tools.site.api_page: .
+    book._tools.site.publishing: .
+    book._tools.site.rebuilding: .
     book._tools.site.pdf_layout: .
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: code
+    html_domain_indices: [py-modindex]
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_context: {default_mode: auto}
@@ -62,8 +66,12 @@ sphinx:
       tableofcontents: >-
         \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
         \setcounter{secnumdepth}{-1}\chapter{From record to guarantee}
+    mathjax3_config:
+      options:
+        menuOptions: {settings: {inTabOrder: false}}  # book.js adds the formulas that scroll
     napoleon_use_param: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_render_markdown_format: myst
     suppress_warnings: [mystnb.unknown_mime_type]
+    togglebutton_open_on_print: false

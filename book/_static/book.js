@@ -30,6 +30,11 @@ addEventListener("load", async () => {
       const scrolls = width > target.clientWidth + 2 && getComputedStyle(target).overflowX !== "visible";
       const block = target.parentElement.closest(".math") ?? target;
       const note = block.previousElementSibling?.matches(".scroll-note") && block.previousElementSibling;
+      if (block.matches(".math")) { // the keyboard needs to reach only a formula that scrolls
+        block.removeAttribute("tabindex");
+        if (scrolls) target.tabIndex = 0;
+        else target.removeAttribute("tabindex");
+      }
       if (note && !scrolls) note.remove();
       if (scrolls && !note) block.insertAdjacentHTML("beforebegin", '<span class="scroll-note">Scroll sideways →</span>');
     }

@@ -13,8 +13,17 @@
     box.style.left = `${Math.max(margin, Math.min(left, rightmost))}px`;
   }
 
+  let shownAt = scrollY;
+
+  // Tabbing to a link may scroll the page, which must not close the link's own preview.
+  async function scrollingEnds() {
+    for (let before; before !== scrollY; await new Promise(done => setTimeout(done, 60))) before = scrollY;
+  }
+
   async function show(link, item) {
     await MathJax.startup.promise;
+    await scrollingEnds();
+    shownAt = scrollY;
     MathJax.typesetClear([box]);
     box.innerHTML = item.html;
     box.hidden = false;
@@ -31,5 +40,6 @@
     link.addEventListener("focus", () => link.matches(":focus-visible") && show(link, item));
     for (const name of ["pointerleave", "blur", "click"]) link.addEventListener(name, hide);
   }
+  addEventListener("scroll", () => scrollY === shownAt || hide());
   addEventListener("keydown", event => event.key === "Escape" && hide());
 })();

@@ -1,12 +1,15 @@
 // Sphinx's search drops numbers, and cuts its excerpts through formulas. This one puts numbered
-// results first, and shows whole paragraphs, typeset.
+// results first, finds numbers in the text too, and shows whole paragraphs, typeset.
 (() => {
-  const KINDS = ["Theorem", "Lemma", "Proposition", "Corollary", "Equation", "Exercise", "Section", "Chapter"];
-  const WORDS = `${KINDS.join("|").toLowerCase()}|thm|lem|prop|cor|eqn|eq|ex|sec|ch`;
+  const KINDS = [
+    "Theorem", "Lemma", "Proposition", "Corollary", "Equation", "Exercise", "Section", "Chapter", "Figure", "Primer", "Appendix",
+  ];
+  const WORDS = `${KINDS.join("|").toLowerCase()}|thm|lem|prop|cor|eqn|eq|ex|sec|ch|fig`;
   const NUMBER = String.raw`((?:a\.?|[np])?\d+(?:\.\d+)?)`;
   const REFERENCES = [ // the groups are the start of a kind, and a number
-    new RegExp(String.raw`\b(?=(th|le|pr|co|eq|ex|se|ch))(?:${WORDS})\.?\s*\(?${NUMBER}`),
-    new RegExp(String.raw`()\(\s*${NUMBER}\s*\)`),
+    /\b(?=(ap))app(?:endix|\.)? ?([a-z])\b/,
+    new RegExp(String.raw`\b(?=(th|le|pr[oi]|co|eq|ex|se|ch|fi))(?:${WORDS})\.?\s*\(?${NUMBER}`),
+    new RegExp(String.raw`(?<!\w)()\(\s*${NUMBER}\s*\)`), // and not O(1)
     new RegExp(String.raw`^()${NUMBER}\.?$`),
   ];
   const label = ({ kind, number }) => (kind === "Equation" ? `Equation (${number})` : `${kind} ${number}`);
@@ -20,10 +23,10 @@
       .map(([url, item]) => ({ url, title: label(item), html: item.html, text: item.name }));
   }
 
-  // Everything with that number, the kind that was asked for first. Null if none is asked for.
+  // Everything with that number, the kind that was asked for first.
   function byNumber(query) {
     const [whole, kind, number] = REFERENCES.map(pattern => query.match(pattern)).find(Boolean) ?? [];
-    if (!number) return null;
+    if (!number) return [];
     const wanted = number.replace(/^a(\d)/, "a.$1");
     return numberedHits(item => simple(item.number) === wanted, kind || (whole.includes("(") ? "eq" : ""));
   }
@@ -41,6 +44,16 @@
     return { url: `${page}.html${anchor || (section ? `#${section}` : "")}`, title, text: description ?? text };
   }
 
+  // On each page, the first passage that has the query as it was typed. 1.38 is not in 11.385.
+  function literalHits(query) {
+    const bare = text => simple(text).replace(/\\[()]|\{,\}|,(?=\d{3})/g, "");
+    const pattern = new RegExp(String.raw`(?<![\w.])${_escapeRegExp(bare(query))}(?!\.?\d)`);
+    return Search._index.docnames.flatMap((page, index) => {
+      const [section, text] = PASSAGES[page].find(([, text]) => pattern.test(bare(text))) ?? [];
+      return text ? [{ url: `${page}.html#${section}`, title: Search._index.titles[index], text }] : [];
+    });
+  }
+
   function display({ url, title, html, text }) {
     const link = Object.assign(document.createElement("a"), { href: url, innerHTML: title });
     const excerpt = Object.assign(document.createElement("div"), { className: "context" });
@@ -50,16 +63,17 @@
   }
 
   Search.query = async query => {
-    const parsed = Search._parseQuery(query), [, stems, , words] = parsed;
-    const numbered = byNumber(simple(query));
-    const pages = () => Search._performSearch(...parsed).reverse().map(hit => pageHit(hit, [...stems]));
-    const hits = numbered ?? [...byName(simple(query)), ...pages()];
-    if (numbered) localStorage.removeItem("sphinx_highlight_terms");
+    const hasNumber = /\d/.test(query), numbered = byNumber(simple(query));
+    // Sphinx wants every word, and its index lacks the letters of a formula.
+    const parsed = Search._parseQuery(query.replace(/(?<![\p{L}\d'’])\p{L}(?![\p{L}\d])/gu, "")), [, stems, , words] = parsed;
+    const byWords = stems.size ? Search._performSearch(...parsed).reverse().map(hit => pageHit(hit, [...stems])) : [];
+    const found = [...numbered, ...byName(simple(query)), ...(hasNumber ? literalHits(query) : []), ...byWords];
+    const hits = found.filter((hit, index) => found.findIndex(other => other.url === hit.url) === index);
+    if (numbered.length) localStorage.removeItem("sphinx_highlight_terms");
     hits.forEach(display);
     await MathJax.startup.promise;
     await MathJax.typesetPromise([Search.output]);
-    if (!numbered) words.forEach(word => _highlightText(Search.output, word, "highlighted"));
+    if (!numbered.length) words.forEach(word => _highlightText(Search.output, word, "highlighted"));
     _finishSearch(hits.length);
-    if (numbered?.length === 0) Search.status.innerText = "Nothing in the book has that number.";
   };
 })();

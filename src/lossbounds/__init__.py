@@ -24,6 +24,8 @@ from .risk import Estimate, excess_risk, expected_value, leave_one_out_gap
 from .shifted import shifted_forecast
 from .suffix import suffix_forecast
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Certificate",
     "Conversions",

@@ -43,7 +43,10 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from the training examples. If they are refused, the rule stays as it was."""
+        """Learn from the training examples. If they are refused, the rule stays as it was.
+
+        :returns: The rule itself.
+        """
         draft = copy.copy(self)
         rows, outcomes = draft._examples(X, y)
         draft._columns, draft._time_units = _labels.last_axis_of(X), _labels.time_units(X)
@@ -53,16 +56,25 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        """Predict each row as if it alone were the new instance."""
+        """Predict each row as if it alone were the new instance.
+
+        :returns: An array with one prediction for each row.
+        """
         return _checks.representable(self._predict(self._queries(X)), "a prediction")
 
     def query_leverage(self, X: ArrayLike) -> Array:
-        r"""The leverage :math:`h/(1+h)` of each row as a new instance; 1 outside the span."""
+        r"""The leverage :math:`h/(1+h)` of each row as a new instance; 1 outside the span.
+
+        :returns: An array with one number in [0, 1] for each row.
+        """
         h: Array = np.minimum(self._h(self._queries(X)), 1e300)
         return h / (1 + h)
 
     def leave_one_out(self, X: ArrayLike, y: ArrayLike) -> Array:
-        """Predict each row from the other rows, in closed form. Any earlier fit is kept."""
+        """Predict each row from the other rows, in closed form. Any earlier fit is kept.
+
+        :returns: An array with one prediction for each row.
+        """
         scratch: Regressor = clone(self)
         return scratch._held_out(*scratch._examples(X, y))
 

@@ -48,7 +48,10 @@ class Certificate:
     _time_units: _labels.TimeUnits | None = None
 
     def predict(self, X: ArrayLike) -> Array:
-        """The average of the blocks' clipped predictions, weighted by their sizes or stakes."""
+        """The average of the blocks' clipped predictions, weighted by their sizes or stakes.
+
+        :returns: An array with one prediction for each row.
+        """
         rows = _learners.indexable(X)
         # A pipeline may pick its columns by name, so their order is judged by its effect.
         _labels.refuse_other_columns(None, self._time_units or {}, rows, "X")

@@ -50,6 +50,8 @@ def shrunk_mean(outcomes: ArrayLike, *, multiplicity: float, prior_mean: ArrayLi
     paper's density estimators and its Bayes rule have this form.
     See :doc:`/book/paper/03-gaussian`.
 
+    :returns: One number, or a vector if the outcomes are vectors.
+
     >>> float(shrunk_mean([1, 1, 1], multiplicity=2, prior_mean=0.5))
     0.8
     """

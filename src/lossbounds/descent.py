@@ -33,6 +33,8 @@ def tuned_steps(m: int, *, radius: float, gradient_bound: float) -> Array:
     With `radius` :math:`U` and `gradient_bound` :math:`G`, they keep the average regret below
     :math:`2\sqrt2\,UG/\sqrt m`. See :doc:`/book/note/08-gradient-descent`.
 
+    :returns: An array of `m` steps.
+
     >>> tuned_steps(3, radius=1, gradient_bound=4).round(3)
     array([0.354, 0.25 , 0.204])
     """

@@ -60,7 +60,10 @@ class FiniteDistribution:
         return f"<FiniteDistribution on {len(self.y)} examples in dimension {self.X.shape[1]}>"
 
     def sample(self, size: int | tuple[int, ...], seed: Seed = None) -> tuple[Array, Array]:
-        """Independent examples, as ``(X, y)``. A `size` of ``(runs, m)`` gives many samples."""
+        """Independent examples, as ``(X, y)``. A `size` of ``(runs, m)`` gives many samples.
+
+        :returns: Two arrays, of shapes ``(*size, d)`` and ``size``.
+        """
         sizes = size if isinstance(size, tuple | list) else (size,)
         shape = tuple(_checks.count(length, "size", 0) for length in sizes)
         _checks.refuse_huge(math.prod(shape) * self.X.shape[1], "size", "sample in batches")
@@ -68,7 +71,10 @@ class FiniteDistribution:
         return self.X[drawn], self.y[drawn]
 
     def risk(self, predictions: ArrayLike, *, loss: Loss = square_loss) -> Any:
-        """The expected loss of one prediction for each example. Leading axes are predictors."""
+        """The expected loss of one prediction for each example. Leading axes are predictors.
+
+        :returns: One number, or an array with one for each predictor.
+        """
         labels = _labels.last_axis_of(predictions)
         _labels.refuse_reordered(self._rows, labels, "the examples", "predictions")
         predictions = _checks.floats(predictions, "predictions")
@@ -81,7 +87,10 @@ class FiniteDistribution:
         return risks if risks.ndim else float(risks)
 
     def linear_risk(self, weights: ArrayLike, *, loss: Loss = square_loss) -> Any:
-        """The risk of the linear predictor with these `weights`. Leading axes are predictors."""
+        """The risk of the linear predictor with these `weights`. Leading axes are predictors.
+
+        :returns: One number, or an array with one for each predictor.
+        """
         labels = _labels.last_axis_of(weights)
         _labels.refuse_reordered(self._columns, labels, "the columns of X", "weights")
         weights, n = _checks.floats(weights, "weights"), self.X.shape[1]
@@ -101,6 +110,8 @@ class FiniteDistribution:
 
         Any loss but the square loss needs a `radius` and at most 100 columns. Its least risk is
         found to within 1e-11 times the risk of the zero vector.
+
+        :returns: An array with one weight for each column.
         """
         if radius is not None:
             radius = _checks.positive(radius, "radius")

@@ -16,6 +16,8 @@ def vovk_forecast(X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> Array:
     `alpha` is :math:`a \ge 0`. A trial costs :math:`O(n^2)`, and `X` may have up to 5,000
     columns. See :doc:`/book/paper/06a-known-results`.
 
+    :returns: An array with one prediction for each trial.
+
     >>> X, y = np.array([[1, 0], [1, 1], [2, 1], [1, 3]]), np.array([6, 6, -3, 0])
     >>> A, b, textbook = np.zeros((2, 2)), np.zeros(2), []
     >>> for x_t, y_t in zip(X, y):

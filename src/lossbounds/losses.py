@@ -48,7 +48,10 @@ class Loss:
         return self._apply(formulas(self)[0], prediction, y)
 
     def derivative(self, prediction: ArrayLike, y: ArrayLike) -> Any:
-        """The slope of the loss at each prediction."""
+        """The slope of the loss at each prediction.
+
+        :returns: One number, or an array in the shape of the arguments.
+        """
         return self._apply(formulas(self)[1], prediction, y)
 
     def __repr__(self) -> str:

@@ -128,6 +128,8 @@ def leverages(X: ArrayLike) -> Array:
 
     They lie in [0, 1] and sum to the rank. See :doc:`/book/paper/06c-pseudoinverse`.
 
+    :returns: An array with one leverage for each row.
+
     >>> X = np.array([[1, 0], [2, 0], [0, 7]])
     >>> textbook = np.diag(X @ np.linalg.pinv(X.T @ X) @ X.T)
     >>> print(textbook.round(6), leverages(X).round(6))

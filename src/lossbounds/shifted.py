@@ -18,12 +18,14 @@ def shifted_forecast(
     :math:`d \ln m/m` with high probability: see :func:`lossbounds.bounds.shifted_forecast_excess`
     and :doc:`/book/beyond/17-fast-and-sure`. Each query costs :math:`O(md^2)`.
 
+    :returns: An array of shape ``(..., q)``.
+
     Parameters
     ----------
     X, y
         Of shapes ``(..., m, d)`` and ``(..., m)``. Leading axes are independent runs.
     queries
-        Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own. The result is ``(..., q)``.
+        Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own.
     alpha
         The ridge constant :math:`a > 0`. The bound needs :math:`a = X^2 \ge \|x\|^2`.
     outcome_bound

@@ -22,12 +22,14 @@ def suffix_forecast(
     excess risk is of order :math:`(d + \ln(1/\delta))/m`: see
     :func:`lossbounds.bounds.suffix_forecast_excess` and :doc:`/book/beyond/18-no-logarithm`.
 
+    :returns: An array of shape ``(..., q)``.
+
     Parameters
     ----------
     X, y
         Of shapes ``(..., m, d)`` and ``(..., m)``. Leading axes are independent runs.
     queries
-        Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own. The result is ``(..., q)``.
+        Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own.
     outcome_bound
         :math:`Y`. An outcome beyond it is refused.
     first

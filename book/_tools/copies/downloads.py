@@ -9,6 +9,8 @@ from typing import Any
 
 import nbformat
 
+from .wheel import package_files
+
 _README = Path(__file__).with_name("student-readme.md")
 _REQUIREMENTS = "-c constraints.txt\n-e .[student]\n"
 
@@ -26,12 +28,11 @@ def write_notebooks(folder: Path, notebooks: dict[str, Any]) -> None:
 
 def write_zip(folder: Path, root: Path) -> None:
     """Zip the notebooks in `folder`, with the package and what it takes to install it."""
-    package = [*sorted(root.glob("src/lossbounds/**/*.py")), root / "src/lossbounds/py.typed"]
     pins = re.sub(r"(?m)^[#-].*\n", "", (root / "requirements.txt").read_text("utf-8"))
     with zipfile.ZipFile(folder / "lossbounds-student.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(folder.glob("*.ipynb")):
             archive.write(path, f"lossbounds-student/notebooks/{path.name}")
-        for path in [*package, root / "pyproject.toml", root / "LICENSE"]:
+        for path in package_files():
             archive.write(path, f"lossbounds-student/{path.relative_to(root).as_posix()}")
         archive.write(_README, "lossbounds-student/README.md")
         archive.writestr("lossbounds-student/requirements.txt", _REQUIREMENTS)

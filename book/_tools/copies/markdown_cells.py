@@ -18,7 +18,9 @@ def _hide_formulas(element: Tag, formulas: list[str]) -> None:
     for math in [element] if element.css.match(".math") else element.select(".math"):
         number = math.select_one(".eqno")
         tag = rf" \tag{{{number.extract().get_text().strip('()')}}}" if number else ""
-        tex = " ".join(book_pieces.tex(math).split())  # one line, so that it can stand in a quotation
+        tex = " ".join(
+            book_pieces.tex(math).split()
+        )  # one line, so that it can stand in a quotation
         formulas.append(f"$${tex}{tag}$$" if math.name == "div" else f"${tex}$")
         math.string = f"FORMULA{len(formulas) - 1}X"
 

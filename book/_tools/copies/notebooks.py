@@ -9,6 +9,7 @@ from typing import Any
 
 import nbformat
 from bs4 import Tag
+from nbformat import NotebookNode
 
 from . import markdown_cells
 
@@ -88,17 +89,22 @@ class _Chapter:
         yield from solution
 
 
-def for_readers(
-    sources: dict[str, Any], pages: dict[str, dict[int, list[Tag]]], *, solutions: bool
-) -> dict[str, Any]:
-    """Every chapter's notebook, by its file name. Links lead to a cell of another of them."""
-    ending = "-full.ipynb" if solutions else ".ipynb"
+def converted(
+    name: str, source: Any, rendered: dict[int, list[Tag]], names: Collection[str], solutions: bool
+) -> NotebookNode:
+    """One chapter's notebook, whose links to the chapters with these `names` are not yet final."""
+    chapter = _Chapter(name, source["cells"], copy.deepcopy(rendered), names)
+    cells = list(chapter.convert(solutions))
+    notebook: NotebookNode = nbformat.v4.new_notebook(cells=cells, metadata=source["metadata"])
+    return notebook
+
+
+def linked(chapters: dict[str, NotebookNode], ending: str) -> dict[str, NotebookNode]:
+    """The notebooks by their files' names. Each link now leads to a cell of one of them."""
     made, places = {}, {}
-    for name, source in sources.items():
-        chapter = _Chapter(name, source["cells"], copy.deepcopy(pages[name]), sources.keys())
-        cells = list(chapter.convert(solutions))
-        made[name + ending] = nbformat.v4.new_notebook(cells=cells, metadata=source["metadata"])
-        for cell in cells:
+    for name, notebook in chapters.items():
+        made[name + ending] = notebook
+        for cell in notebook.cells:
             for anchor in cell.metadata.pop("anchors", []):
                 places[name, anchor] = f"#cell-id={cell.id}"
 

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-from .. import ROOT
+from .. import ROOT, punctuation
 from ..executing import executed
 from . import CourseError
 from .sets import for_year
@@ -108,7 +108,9 @@ def _cell(cell: NotebookNode, with_answers: bool) -> str:
 def _page(title: str, cells: list[NotebookNode], with_answers: bool) -> str:
     body = "".join(_cell(cell, with_answers) for cell in cells)
     body = body.replace("<h2>", "</section><section><h2>")  # each question stays on one page
-    return _PAGE.substitute(title=f"{title}: answers" if with_answers else title, body=body)
+    return _PAGE.substitute(
+        title=f"{title}: answers" if with_answers else title, body=punctuation.tied(body)
+    )
 
 
 def _text(source: str) -> NotebookNode:

@@ -6,17 +6,22 @@ at those comments. So both products get the site's own numbers, references and c
 
 import json
 import re
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Comment, Tag
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from ..copies import downloads, notebooks
+from ..copies import downloads, notebooks, wheel
 from ..slides import book_pieces, decks, parser
+from . import publishing, rebuilding
 
 Cell = dict[str, Any]
+_MATERIALS = '<p class="materials"></p>'
 _SITE_ONLY = (
     "\n\nThe teaching page and the other reference pages are on the book's site. "
     "`make book` writes it to `_build/html`."
@@ -32,15 +37,23 @@ def _lecture_sources(root: Path) -> list[Path]:
     return sorted(root.glob("book/course/lectures/*.md"))
 
 
-def _links(name: str, root: Path) -> str:
-    taught = any(name in parser.chapters(path) for path in _lecture_sources(root))
-    deck = f'<a href="../../slides/{name}.html">Slides</a> ' if taught else ""
-    handout = f'<a href="../../student/{name}.ipynb" download>Student notebook</a>'
-    return f'<p class="materials">{deck}{handout}</p>'
+def _add_links(app: Sphinx, pagename: str, template: str, context: dict[str, Any], _: Any) -> None:
+    if _MATERIALS in context.get("body", ""):
+        name = Path(pagename).name
+        is_taught = name in app.config.taught_chapters
+        deck = f'<a href="../../slides/{name}.html">Slides</a> ' if is_taught else ""
+        handout = f'<a href="../../student/{name}.ipynb" download>Student notebook</a>'
+        links = _MATERIALS.replace("><", f">{deck}{handout}<")
+        context["body"] = context["body"].replace(_MATERIALS, links)
+
+
+def _note_the_lectures(app: Sphinx, config: Any) -> None:
+    lectures = _lecture_sources(Path(app.srcdir))
+    config.taught_chapters = sorted(name for path in lectures for name in parser.chapters(path))
 
 
 def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
-    """Mark the cells, link to the derived material, and turn caption cells into captions."""
+    """Mark the cells, leave room for links to what is derived, and attach the captions."""
     if not str(app.env.doc2path(docname)).endswith(".ipynb"):
         return
     notebook = json.loads(source[0])
@@ -49,8 +62,7 @@ def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
     first, *rest = notebook["cells"]
     if docname != app.config.root_doc:
         title, _, introduction = first["source"].partition("\n")
-        links = _links(Path(docname).name, Path(app.srcdir))
-        first["source"] = f"{title}\n\n{links}\n\n{introduction}"
+        first["source"] = f"{title}\n\n{_MATERIALS}\n\n{introduction}"
     cells = [first]
     for index, cell in enumerate(rest, start=1):
         tags = cell["metadata"].get("tags", [])
@@ -85,31 +97,62 @@ def _rendered_cells(page: Path) -> dict[int, list[Tag]]:
     return cells
 
 
+@dataclass
+class _Chapter:
+    full: NotebookNode
+    student: NotebookNode
+    pieces: dict[str, str]
+
+
+def _chapter(path: Path, names: list[str], page: Path) -> _Chapter:
+    source, cells = json.loads(path.read_text("utf-8")), _rendered_cells(page)
+    return _Chapter(
+        full=notebooks.converted(path.stem, source, cells, names, solutions=True),
+        student=notebooks.converted(path.stem, source, cells, set(names) - {"index"}, False),
+        pieces=book_pieces.labelled([tag for cell in cells.values() for tag in cell]),
+    )
+
+
+def _write_copies(app: Sphinx, chapters: dict[str, _Chapter]) -> None:
+    full = notebooks.linked({name: each.full for name, each in chapters.items()}, "-full.ipynb")
+    full["index-full.ipynb"].cells[-1].source += _SITE_ONLY
+    exercises = {name: each.student for name, each in chapters.items() if name != "index"}
+    student = notebooks.linked(exercises, ".ipynb")
+    if address := publishing.place(app.config).site:
+        for notebook in [*full.values(), *student.values()]:
+            wheel.add_installer(notebook, address)
+    site = Path(app.outdir)
+    downloads.write_notebooks(site / "full", full)
+    downloads.write_notebooks(site / "student", student)
+    downloads.write_zip(site / "student", Path(app.srcdir))
+    wheel.write(site, Path(app.doctreedir, "wheel-digest"))
+
+
 def _derive(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.name != "html":
         return
-    root, site = Path(app.srcdir), Path(app.outdir)
-    sources, pages, book = {}, {}, {}
-    for path in [root / "book/index.ipynb", *sorted(root.glob("book/*/*.ipynb"))]:
-        sources[path.stem] = json.loads(path.read_text("utf-8"))
-        pages[path.stem] = _rendered_cells(site / path.relative_to(root).with_suffix(".html"))
-        book |= book_pieces.labelled([tag for cell in pages[path.stem].values() for tag in cell])
-    full = notebooks.for_readers(sources, pages, solutions=True)
-    full["index-full.ipynb"].cells[-1].source += _SITE_ONLY
-    downloads.write_notebooks(site / "full", full)
-    del sources["index"]
-    downloads.write_notebooks(site / "student", notebooks.for_readers(sources, pages, solutions=False))
-    downloads.write_zip(site / "student", root)
+    root, chapters = Path(app.srcdir), {}
+    paths = [root / "book/index.ipynb", *sorted(root.glob("book/*/*.ipynb"))]
+    for path in paths:
+        docname = path.relative_to(root).with_suffix("").as_posix()
+        convert = partial(_chapter, path, [other.stem for other in paths])
+        chapters[path.stem] = rebuilding.from_page(app, docname, "chapters", convert)
+    _write_copies(app, chapters)
+    book = {label: piece for each in chapters.values() for label, piece in each.pieces.items()}
+    pages = {path.stem: path.relative_to(root).with_suffix(".html").as_posix() for path in paths}
     try:
-        course = [parser.read(path, book, set(sources)) for path in _lecture_sources(root)]
+        course = [parser.read(path, book, set(pages)) for path in _lecture_sources(root)]
     except parser.LectureError as fault:
         logging.getLogger(__name__).error(str(fault))
         app.statuscode = 1
     else:
-        decks.write(site / "slides", course)
+        decks.write(Path(app.outdir, "slides"), course, pages)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_config_value("taught_chapters", [], "html")
+    app.connect("config-inited", _note_the_lectures)
     app.connect("source-read", _prepare)
+    app.connect("html-page-context", _add_links, priority=400)
     app.connect("build-finished", _derive)
     return {"parallel_read_safe": True}

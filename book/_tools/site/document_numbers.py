@@ -4,6 +4,7 @@
 (N2). Everything else is counted by chapter, and the primers count as chapters P1 to P3.
 """
 
+import copy
 import re
 from collections import Counter
 from typing import Any
@@ -26,7 +27,14 @@ def _given_number(label: str) -> tuple[str, ...] | None:
     return None
 
 
+def _restore_the_count(app: Sphinx, env: Any) -> list[str]:
+    """Sphinx writes a page again if its new count differs from the stored one."""
+    env.toc_fignumbers = getattr(env, "counted_fignumbers", {})
+    return []
+
+
 def _renumber(app: Sphinx, env: Any) -> list[str]:
+    env.counted_fignumbers = copy.deepcopy(env.toc_fignumbers)
     own = []
     for docname, kinds in env.toc_fignumbers.items():
         for kind, numbers in kinds.items():
@@ -57,6 +65,7 @@ def _number_in_print(app: Sphinx, doctree: nodes.document, docname: str) -> None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("env-get-updated", _restore_the_count, priority=100)
     app.connect("env-get-updated", _renumber, priority=900)
     app.connect("doctree-resolved", _number_in_print)
     return {"parallel_read_safe": True}

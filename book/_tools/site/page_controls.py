@@ -7,6 +7,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx_exercise.nodes import solution_node
 
+from .. import punctuation
+
 
 def _plain_solution_titles(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """The title is the bar that unfolds a solution, so it must not be a link as well."""
@@ -18,6 +20,8 @@ def _plain_solution_titles(app: Sphinx, doctree: nodes.document, docname: str) -
 
 
 def _adapt(app: Sphinx, pagename: str, template: str, context: dict[str, Any], _: Any) -> None:
+    if "body" in context:
+        context["body"] = punctuation.tied(context["body"])
     # Jupyter Book always loads Thebe, which runs cells on a server. The book has none.
     scripts = context["script_files"]
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename} {s.attributes}".lower()]

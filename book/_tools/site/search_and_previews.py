@@ -9,9 +9,17 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 
+from ..copies import markdown_cells
 from ..slides import book_pieces
+from . import rebuilding
 
 _INDEX_PAGE = "book/reference/results"
+_APPENDICES = {"book/paper/06c-pseudoinverse": "A", "book/paper/07-lower-bounds": "B"}
+_REDIRECT = f"""\
+<!doctype html><html lang="en"><meta charset="utf-8"><title>Index of results</title>
+<meta http-equiv="refresh" content="0; url={_INDEX_PAGE}.html">
+<a href="{_INDEX_PAGE}.html">Index of results</a>
+"""
 _STATEMENT = re.compile(r"\{prf:\w+\} (.+)\n:label: (\S+)")
 
 
@@ -29,6 +37,20 @@ def _fill_index(app: Sphinx, docname: str, source: list[str]) -> None:
         source[0] += "".join(f"| {name} | {links} |\n" for name, links in rows)
 
 
+def _index_follows_chapters(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
+    return [_INDEX_PAGE] if any(changes) else []
+
+
+def _write_index_copies(site: Path) -> None:
+    """The page's source has no rows, so its download is made from the page."""
+    page = BeautifulSoup((site / f"{_INDEX_PAGE}.html").read_text("utf-8"), "html.parser")
+    for link in page.select("a.headerlink"):
+        link.decompose()
+    text = markdown_cells.markdown(list(page.select("article > section")), "", [])
+    (site / f"_sources/{_INDEX_PAGE}.md").write_text(f"{text}\n", "utf-8")
+    (site / "prf-prf.html").write_text(_REDIRECT, "utf-8")  # sphinx-proof lists only labels there
+
+
 def _numbered(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
     """Each numbered statement, exercise and equation, by its anchor."""
     for piece in article.select(":is(.proof, .exercise):has(.caption-number), .math:has(.eqno)"):
@@ -41,19 +63,37 @@ def _numbered(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
         yield str(piece["id"]), {"kind": kind, "number": number, "name": name, "html": shown}
 
 
+def _figures(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
+    for figure in article.select("figure:has(.caption-number)"):
+        _, number = figure.select(".caption-number")[0].get_text().split()
+        name = figure.select(".caption-text")[0].get_text()
+        yield str(figure["id"]), {"kind": "Figure", "number": number, "name": name}
+
+
 def _sections(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
-    for heading in article.select(":is(h1, h2):has(.section-number)"):
-        number, _, name = heading.get_text().partition(". ")
-        kind = "Section" if "." in number else "Chapter"
-        yield str(heading.parent["id"]), {"kind": kind, "number": number, "name": name}
+    for section in article.select("section:has(> h1, > h2)"):
+        heading = section.select("h1, h2")[0].get_text()
+        if parts := re.fullmatch(r"(Primer )?([\d.]+)\. (.+)", heading):
+            kind = "Primer" if parts[1] else "Section" if "." in parts[2] else "Chapter"
+            yield str(section["id"]), {"kind": kind, "number": parts[2], "name": parts[3]}
 
 
 def _passages(article: Tag) -> Iterator[tuple[str, str]]:
-    """Each paragraph's text, after the anchor of its section. Formulas stay whole."""
-    for paragraph in article.select("p:not(.admonition-title, .materials, .run-first, table p)"):
-        if not paragraph.find_parent(class_=["solution", "hint", "toctree-wrapper"]):
-            section = paragraph.css.closest("section:not([id$=-content])")
-            yield str(section["id"]) if section else "", " ".join(paragraph.get_text().split())
+    """Each paragraph's text and then each table row's, after the anchor of its section."""
+    paragraphs = article.select("p:not(.admonition-title, .materials, .run-first, table p)")
+    for passage in [*paragraphs, *article.select("tbody tr")]:
+        if not passage.find_parent(class_=["solution", "hint", "toctree-wrapper"]):
+            section = passage.css.closest("section:not([id$=-content])")
+            text = " · ".join(part.get_text() for part in passage.select("td") or [passage])
+            yield str(section["id"]) if section else "", " ".join(text.split())
+
+
+def _findable(page: Path) -> tuple[dict[str, dict[str, str]], list[tuple[str, str]]]:
+    article = BeautifulSoup(page.read_text("utf-8"), "html.parser").select("article")[0]
+    for link in article.select("a.headerlink"):
+        link.decompose()
+    numbered = dict([*_numbered(article), *_figures(article), *_sections(article)])
+    return numbered, list(_passages(article))
 
 
 def _write_script(path: Path, name: str, data: Any) -> None:
@@ -64,15 +104,15 @@ def _write_script(path: Path, name: str, data: Any) -> None:
 def _write_data(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.name != "html":
         return
-    site, numbered, passages = Path(app.outdir), {}, {}
+    site, passages = Path(app.outdir), {}
+    numbered: dict[str, dict[str, str]] = {}
     for docname in sorted(app.env.found_docs):
-        page = BeautifulSoup((site / f"{docname}.html").read_text("utf-8"), "html.parser")
-        article = page.select("article")[0]
-        for link in article.select("a.headerlink"):
-            link.decompose()
-        for anchor, item in [*_numbered(article), *_sections(article)]:
-            numbered[f"{docname}.html#{anchor}"] = item
-        passages[docname] = list(_passages(article))
+        items, passages[docname] = rebuilding.from_page(app, docname, "search", _findable)
+        numbered |= {f"{docname}.html#{anchor}": item for anchor, item in items.items()}
+        if letter := _APPENDICES.get(docname):
+            name = f"The paper's appendix is in {app.env.titles[docname].astext()!r}."
+            numbered[f"{docname}.html"] = {"kind": "Appendix", "number": letter, "name": name}
+    _write_index_copies(site)
     _write_script(site / "_static/numbered.js", "NUMBERED", numbered)
     _write_script(site / "_static/passages.js", "PASSAGES", passages)
 
@@ -85,6 +125,7 @@ def _add_scripts(app: Sphinx, pagename: str, *_: Any) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.set_html_assets_policy("always")  # any page may have to typeset a preview
     app.add_js_file("numbered.js", loading_method="defer")
+    app.connect("env-get-outdated", _index_follows_chapters)
     app.connect("source-read", _fill_index)
     app.connect("html-page-context", _add_scripts)
     app.connect("build-finished", _write_data)

@@ -8,8 +8,8 @@ from bs4 import Tag
 _TAG_CLASS = re.compile(r"tag_((?:fig|tab)-.+)")
 
 
-def labelled(elements: list[Tag]) -> dict[str, Tag]:
-    """Every piece among one page's elements, by the label that the notebook gives it."""
+def labelled(elements: list[Tag]) -> dict[str, str]:
+    """The HTML of every piece among one page's elements, by its label in the notebook."""
     found = {}
     for tag in (tag for element in elements for tag in [element, *element.find_all()]):
         classes = tag.get_attribute_list("class")
@@ -21,7 +21,7 @@ def labelled(elements: list[Tag]) -> dict[str, Tag]:
             elif name and name.startswith("solution-ex-"):
                 found[name] = tag
     found.pop("proof", None)  # every proof has this id
-    return found
+    return {label: str(tag) for label, tag in found.items()}
 
 
 def tex(formula: Tag) -> str:

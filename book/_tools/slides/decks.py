@@ -1,6 +1,7 @@
 """Writes the lectures as reveal.js decks, with their index."""
 
 import html
+import re
 import shutil
 from importlib.resources import files
 from itertools import accumulate
@@ -9,11 +10,13 @@ from string import Template
 
 from bs4 import BeautifulSoup
 
+from .. import punctuation
 from .parser import Lecture, Slide
 
 _DECK = Template(Path(__file__).with_name("deck.html").read_text("utf-8"))
 _INDEX = Template(Path(__file__).with_name("deck-index.html").read_text("utf-8"))
 _REVEAL_FILES = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE")
+_SPEAKER_SCRIPT = "<script src=../_static/speaker.js></script>"
 _REDIRECT = """\
 <!doctype html><html lang="en"><meta charset="utf-8"><title>Slides</title>
 <meta http-equiv="refresh" content="0; url={page}"><a href="{page}">This chapter's lecture</a>
@@ -35,14 +38,26 @@ def _plain_title(lecture: Lecture) -> str:
     return html.escape(text.replace(r"\(", "").replace(r"\)", ""))
 
 
-def _deck(lecture: Lecture) -> str:
+def _chapter_link(name: str, page: str) -> str:
+    """`06b-new-algorithm` is Section 6.2."""
+    label = name
+    if numbered := re.match(r"0?(\d+)([a-z]?)-", name):
+        number, letter = numbered.groups()
+        label = f"Section {number}.{ord(letter) - ord('a') + 1}" if letter else f"Chapter {number}"
+    return f'<a href="../{page}">{label}</a>'
+
+
+def _deck(lecture: Lecture, pages: dict[str, str]) -> str:
     cover, *rest = lecture.slides
     first, *times = accumulate(slide.minutes for slide in lecture.slides)
     sections = [_section(cover, "cover", f"Lecture {lecture.number}", first)]
     for slide, elapsed in zip(rest, times, strict=True):
         sections.append(_section(slide, slide.kind.lower() or "plain", slide.kind, elapsed))
-    title = _plain_title(lecture)
-    return _DECK.substitute(title=f"Lecture {lecture.number}. {title}", slides="\n".join(sections))
+    return _DECK.substitute(
+        title=f"Lecture {lecture.number}. {_plain_title(lecture)}",
+        slides=punctuation.tied("\n".join(sections)),
+        chapters=" ".join(_chapter_link(name, pages[name]) for name in lecture.chapters),
+    )
 
 
 def _row(lecture: Lecture) -> str:
@@ -51,16 +66,22 @@ def _row(lecture: Lecture) -> str:
     return f"<tr><td>{lecture.number}<td>{link}<td>{len(lecture.slides)}<td>{minutes}"
 
 
-def write(folder: Path, lectures: list[Lecture]) -> None:
-    """Write the decks, their copy of reveal.js, and for each chapter a page that leads to one."""
+def write(folder: Path, lectures: list[Lecture], pages: dict[str, str]) -> None:
+    """Write the decks, their copy of reveal.js, and for each chapter a page that leads to one.
+
+    `pages` has each chapter's address on the site, by its name.
+    """
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "reveal").mkdir(parents=True)
     for name in _REVEAL_FILES:
         source = files("sphinx_revealjs") / "_static" / "revealjs" / name
         (folder / "reveal" / Path(name).name).write_bytes(source.read_bytes())
+    notes = folder / "reveal/notes.js"  # it holds the speaker's page, as a string
+    page, end, rest = notes.read_text("utf-8").rpartition("</body>")
+    notes.write_text(page + _SPEAKER_SCRIPT + end + rest, "utf-8")
     lectures = sorted(lectures, key=lambda lecture: lecture.number)
     for lecture in lectures:
-        (folder / lecture.page).write_text(_deck(lecture), "utf-8")
+        (folder / lecture.page).write_text(_deck(lecture, pages), "utf-8")
         for chapter in lecture.chapters:
             (folder / f"{chapter}.html").write_text(_REDIRECT.format(page=lecture.page), "utf-8")
     rows = "\n".join(map(_row, lectures))

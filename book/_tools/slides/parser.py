@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -53,16 +53,17 @@ _MARKDOWN = MarkdownIt(options_update={"typographer": True}).enable(["table", "s
 _MARKDOWN.use(dollarmath_plugin, renderer=_formula)
 
 
-def _pull(match: re.Match[str], book: dict[str, Tag]) -> str:
+def _pull(match: re.Match[str], book: dict[str, str]) -> str:
     """A label alone on its line brings the whole piece, and one within a line its formula."""
     label, frame = match[1], int(match[2]) if match[2] else None
     if label not in book:
         raise ValueError(f"the book has no label {label!r}")
+    [piece] = BeautifulSoup(book[label], "html.parser").find_all(recursive=False)
     try:
         if match[0] != match.string.strip():
-            return f"${book_pieces.on_one_line(book[label])}$"
+            return f"${book_pieces.on_one_line(piece)}$"
         # A blank line would end the HTML block.
-        return "\n" + " ".join(str(book_pieces.detached(book[label], frame)).split()) + "\n"
+        return "\n" + " ".join(str(book_pieces.detached(piece, frame)).split()) + "\n"
     except ValueError as error:
         raise ValueError(f"cannot use {label!r}: {error}") from None
 
@@ -111,7 +112,7 @@ def chapters(path: Path) -> list[str]:
     return line[1].replace(",", " ").split() if line else []
 
 
-def read(path: Path, book: dict[str, Tag], chapter_names: set[str]) -> Lecture:
+def read(path: Path, book: dict[str, str], chapter_names: set[str]) -> Lecture:
     """`book` has the pieces that the lecture may pull, by their labels."""
     if not (name := re.fullmatch(r"lecture-(\d+)", path.stem)):
         raise LectureError(path, 1, "a lecture's file is named like lecture-3.md")

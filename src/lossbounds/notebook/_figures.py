@@ -11,8 +11,9 @@ import matplotlib.pyplot as plt
 from IPython import display
 from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib_inline.backend_inline import set_matplotlib_formats
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from ._plotted import plotted
 from ._tables import as_text
@@ -64,7 +65,13 @@ def _frame(figure: Figure) -> dict[str, Any]:
     figure.savefig(drawn, format="png", dpi=100 * _PIXELS_PER_POINT, facecolor="white")
     # A palette makes the file a third of the size.
     image = Image.open(drawn).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE)
-    image.save(packed, "png")
+    # The slides' tests cannot measure the letters in a picture, so it states the smallest,
+    # as a share of its width.
+    sizes = [text.get_fontsize() for text in figure.findobj(Text) if text.get_text().strip()]
+    notes = PngImagePlugin.PngInfo()
+    if sizes:
+        notes.add_text("lettering", f"{min(map(float, sizes)) / 72 / figure.get_figwidth():.5f}")
+    image.save(packed, "png", pnginfo=notes)
     png = base64.b64encode(packed.getvalue()).decode()
     return {"png": png, "width": round(image.width / _PIXELS_PER_POINT), "panels": plotted(figure)}
 
@@ -101,13 +108,14 @@ def slider(
     switch = (
         "const f=this.closest('.slider').querySelectorAll('img'),v=f[this.value].title;"
         "f.forEach((m,i)=>m.style.display=i==this.value?'block':'none');"
-        "this.nextElementSibling.textContent=v;this.setAttribute('aria-valuetext',v)"
+        "this.previousElementSibling.textContent=v;this.setAttribute('aria-valuetext',v)"
     )
     data, metadata = _bundle(frames, start)
     data["text/html"] = (
-        f'<div class="slider">{"".join(images)}<label>{html.escape(label)} '
+        f'<div class="slider">{"".join(images)}<label>{html.escape(label)} = '
+        f"<span>{names[start]}</span> "
         f'<input type="range" min="0" max="{len(frames) - 1}" value="{start}" autocomplete="off" '
-        f'aria-valuetext="{names[start]}" oninput="{switch}" onkeydown="event.stopPropagation()"> '
-        f"<span>{names[start]}</span></label></div>{_RUN_FIRST}"
+        f'aria-valuetext="{names[start]}" oninput="{switch}" onkeydown="event.stopPropagation()">'
+        f"</label></div>{_RUN_FIRST}"
     )
     display.publish_display_data(data, metadata)

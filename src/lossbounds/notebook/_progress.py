@@ -12,6 +12,8 @@ def progress(items: Collection[_Item]) -> Iterator[_Item]:
     """Yield `items` under a progress bar, which clears the cell's output when it is done.
 
     For an example see :doc:`/book/beyond/13-natural-data`.
+
+    :returns: An iterator over the same items.
     """
     for done, item in enumerate(items):
         bar = f'<progress value="{done}" max="{len(items)}"></progress> {done} of {len(items)}'

@@ -39,6 +39,8 @@ def read_table(
     read in two ways, it warns or raises a ValueError, and names the line and the option that
     settles it. The rules are in :doc:`/book/beyond/15-your-data`.
 
+    :returns: A pandas data frame, in which each column holds numbers or text.
+
     Parameters
     ----------
     encoding
@@ -57,11 +59,6 @@ def read_table(
         ``False`` if quotation marks are plain text, and ``True`` if they surely enclose cells.
     separator
         One character. ``" "`` reads columns that are separated by one or more spaces.
-
-    Returns
-    -------
-    pandas.DataFrame
-        Each column holds numbers or text.
 
     Examples
     --------

@@ -1,0 +1,66 @@
+"""Completes the page on the package: each example's imports, results' types, and source links."""
+
+import inspect
+import re
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
+
+import lossbounds
+from lossbounds import bounds, notebook
+
+_PUBLIC = {
+    "lossbounds.notebook": notebook.__all__,
+    "lossbounds.bounds": [
+        name for name, value in vars(bounds).items() if inspect.getmodule(value) is bounds
+    ],
+    "lossbounds": lossbounds.__all__,
+}
+
+
+def _add_imports(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+    """A doctest sees its module's names, which a reader who copies it does not."""
+    places = [i for i, line in enumerate(lines) if line.lstrip().startswith((">>>", "..."))]
+    code = "\n".join(lines[i] for i in places)
+    used = set(re.findall(r"(?<![\w.])\w+", code))
+    used -= {*re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", code)))}
+    imports = ["import numpy as np"] if "np" in used else []
+    for module, names in _PUBLIC.items():
+        if needed := sorted(used & {*names}):
+            imports.append(f"from {module} import {', '.join(needed)}")
+    if imports:
+        indent, _, _ = lines[places[0]].partition(">>>")
+        lines[places[0] : places[0]] = [f"{indent}>>> {statement}" for statement in imports]
+
+
+def _add_result(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+    """Where a docstring's first line says what the result is, its type is all that is missing."""
+    if what not in ("function", "method") or any(":returns:" in line for line in lines):
+        return
+    if (result := obj.__annotations__["return"]) is None:
+        described = "Nothing."
+    elif result is float:
+        described = "One number, a ``float``."
+    else:
+        described = f":class:`~lossbounds.{result.__name__}`"
+    places = (i for i, line in enumerate(lines) if line.startswith((">>>", ".. rubric::")))
+    place = next(places, len(lines))
+    lines[place:place] = ["", f":returns: {described}", ""]
+
+
+def _source_with_inherited_methods(app: Sphinx, module: str) -> tuple[str, Any] | None:
+    """Sphinx looks for `ForsterWarmuth.fit` in the module that has only `Regressor.fit`."""
+    if module != lossbounds.ForsterWarmuth.fit.__module__:
+        return None
+    analyzer = ModuleAnalyzer.for_module(module)
+    analyzer.find_tags()
+    tags = {name.replace("Regressor.", "ForsterWarmuth."): t for name, t in analyzer.tags.items()}
+    return analyzer.code, tags
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("autodoc-process-docstring", _add_imports, priority=600)  # after napoleon
+    app.connect("autodoc-process-docstring", _add_result, priority=600)
+    app.connect("viewcode-find-source", _source_with_inherited_methods)
+    return {"parallel_read_safe": True}
