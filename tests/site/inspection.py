@@ -1,7 +1,10 @@
 """The faults that a page or a slide can have, as found in the browser."""
 # ruff: noqa: E501
 
+import functools
 from pathlib import Path
+
+from bs4 import BeautifulSoup
 
 SITE = Path(__file__).resolve().parents[2] / "_build" / "html"
 
@@ -36,12 +39,33 @@ SLIDE_FAULTS = """() => Reveal.getSlides().flatMap((slide, index) => {
   return collides ? [`${name} overflows into an equation number`] : [];
 })"""
 
+# For each slide: its smallest text, and each picture's address and width, in pixels as shown.
+LETTERING = """() => Reveal.getSlides().map((slide, index) => {
+  Reveal.slide(index, 0, 99);
+  const scale = Reveal.getScale(), nodes = [...slide.querySelectorAll(":not(mjx-math *), mjx-mtd")];
+  const texts = nodes.filter(node => node.offsetWidth && (node.innerText?.trim() || node.matches("mjx-mtd")));
+  const pictures = [...slide.querySelectorAll("img")].map(image => {
+    const frame = image.parentElement.querySelector("img:not([style*=none])");
+    const width = Math.min(frame.offsetWidth, frame.offsetHeight * image.naturalWidth / image.naturalHeight);
+    return [image.getAttribute("src"), width * scale];
+  });
+  return [scale * Math.min(...texts.map(node => parseFloat(getComputedStyle(node).fontSize))), pictures];
+})"""
+
 WORDS = """() => [...document.querySelectorAll(".body")].map(body => {
   const copy = body.cloneNode(true);
   copy.querySelectorAll(".math, table, label, .admonition-title").forEach(node => node.remove());
   return copy.textContent.match(/\\p{L}[\\p{L}'’.–-]*/gu)?.length ?? 0;
 })"""
 
+
+STRAY_PUNCTUATION = """() => [...document.querySelectorAll("article span.math")].flatMap(formula => {
+  const after = formula.nextSibling, mark = new Range();
+  if (!/^[,.;:?)]/.test(after?.data ?? "") || !formula.offsetWidth) return [];
+  mark.setStart(after, 0), mark.setEnd(after, 1);
+  const hasDropped = mark.getBoundingClientRect().left < formula.getBoundingClientRect().right - 5;
+  return hasDropped ? [`punctuation starts a line: ${after.data.slice(0, 30)}`] : [];
+})"""
 
 SCROLL_FAULTS = """async () => {
   await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
@@ -59,8 +83,20 @@ SCROLL_FAULTS = """async () => {
 }"""
 
 
+@functools.cache
+def parsed(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+def fonts(sheet):
+    """The names of the fonts on one page of a PDF."""
+    used = sheet["/Resources"]["/Font"].values()
+    return " ".join(str(font.get_object().get("/BaseFont")) for font in used)
+
+
 def page_faults(page):
     faults = page.problems + page.evaluate(CONTENT_FAULTS) + page.evaluate(SCROLL_FAULTS)
+    faults += page.evaluate(STRAY_PUNCTUATION)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         faults.append("sideways scrolling")
     return faults

@@ -1,13 +1,16 @@
 """What depends most on the browser, tried in Firefox. Playwright cannot drive a stock one."""
 
+import base64
+import io
 import shutil
 import socket
 
 import pytest
-from inspection import SITE
+from inspection import SITE, fonts
 from marionette_driver import By, Wait
 from marionette_driver.errors import NoSuchElementException
 from marionette_driver.marionette import Marionette
+from pypdf import PdfReader
 
 CHAPTER = (SITE / "book/paper/03-gaussian.html").as_uri()
 
@@ -98,3 +101,13 @@ def test_the_speakers_window_follows_the_deck(firefox):
     assert until(firefox, lambda _: "minute 4." in run(firefox, notes))
     firefox.close()
     firefox.switch_to_window(audience)
+
+
+def test_the_first_print_of_a_deck_has_its_underbraces(firefox):
+    firefox.navigate((SITE / "slides/lecture-4.html").as_uri())
+    until(firefox, lambda _: run(firefox, "return Reveal.isReady()"))
+    pdf = firefox._send_message("WebDriver:Print", {"orientation": "landscape"}, key="value")
+    printed = PdfReader(io.BytesIO(base64.b64decode(pdf))).pages
+    braced = run(firefox, "return Reveal.getSlides().map(s => !!s.querySelector('.mjx-c23DF'))")
+    sheets = [sheet for sheet, has_brace in zip(printed, braced, strict=True) if has_brace]
+    assert sheets and all("MathJax_Size4" in fonts(sheet) for sheet in sheets)

@@ -3,8 +3,7 @@
 from urllib.parse import quote
 
 import pytest
-from bs4 import BeautifulSoup
-from inspection import CONTENT_FAULTS, SITE
+from inspection import CONTENT_FAULTS, SITE, parsed
 from playwright.sync_api import expect
 
 CHAPTER = SITE / "book/paper/06b-new-algorithm.html"
@@ -13,7 +12,7 @@ CHAPTER = SITE / "book/paper/06b-new-algorithm.html"
 def numbered(selector):
     """The label and the address of everything with such a number, from the pages themselves."""
     for path in sorted(SITE.glob("book/*/*.html")):
-        for number in BeautifulSoup(path.read_text("utf-8"), "html.parser").select(selector):
+        for number in parsed(path).select(selector):
             address = f"{path.relative_to(SITE).as_posix()}#{number.find_parent('div')['id']}"
             yield " ".join(number.contents[0].split()), address
 
@@ -90,13 +89,30 @@ def test_excerpts_are_typeset(query, visit):
     assert page.evaluate(CONTENT_FAULTS) + page.problems == []
 
 
-def test_a_number_that_names_nothing_is_no_hit(visit):
-    expect(search(visit, "Theorem 99.1").locator("#search-results")).to_contain_text("Nothing in")
+def test_numbered_hits_come_first_and_the_text_follows(visit):
+    page = search(visit, "start")
+
+    def hits(query):
+        page.evaluate("query => (Search.output.replaceChildren(), Search.query(query))", query)
+        return page.locator("ul.search > li > a").evaluate_all("links => links.map(a => a.href)")
+
+    assert any("12-how-sharp" in hit for hit in hits("1.38"))
+    assert any("14-certificates" in hit for hit in hits("442"))
+    regret = hits("O(1) regret")
+    assert len(regret) > 3 and "equation" not in regret[0]
+    first, *rest = hits("Theorem 6.2")
+    assert first.endswith("#theorem-6-2") and any("12-how-sharp" in hit for hit in rest)
+    figure, anchor = hits("Figure 16.2")[0].rpartition("/book/")[2].split("#")
+    assert "Fig. 16.2" in parsed(SITE / "book" / figure).find(id=anchor).text
+    assert "least-squares" in hits("Primer 3")[0] and "07-lower-bounds" in hits("Appendix B")[0]
+    assert hits("99.123") == []
 
 
 def test_the_index_has_every_result_in_order_of_name():
-    page = BeautifulSoup((SITE / "book/reference/results.html").read_text("utf-8"), "html.parser")
+    page = parsed(SITE / "book/reference/results.html")
     rows = [row.select("td") for row in page.select("article tbody tr")]
+    download = (SITE / "_sources/book/reference/results.md").read_text("utf-8")
+    assert all(row[1].text in download for row in rows)
     listed = {(row[1].text, row[1].a["href"].replace("../", "book/")) for row in rows}
     assert listed == set(numbered(".proof > p > .caption-number"))
     names = [row[0].text.casefold().replace("’", "'") for row in rows]
@@ -115,4 +131,8 @@ def test_a_reference_shows_its_target_in_place(text, shown, visit):
     expect(box).to_be_in_viewport(ratio=1)
     assert page.evaluate(CONTENT_FAULTS) + page.problems == []
     page.mouse.move(0, 0)
+    expect(box).to_be_hidden()
+    link.focus()
+    expect(box).to_be_visible()
+    page.mouse.wheel(0, 200)
     expect(box).to_be_hidden()

@@ -1,26 +1,21 @@
-import functools
+import doctest
 import io
 import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from bs4 import BeautifulSoup
-from inspection import SITE, page_faults
+from inspection import SITE, page_faults, parsed
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
 ALL = sorted(p for p in SITE.rglob("*.html") if not p.relative_to(SITE).parts[0].startswith("_"))
-PAGES = [path for path in ALL if path.parent.name != "slides" and path != SITE / "index.html"]
+REDIRECTS = {SITE / "index.html", SITE / "prf-prf.html"}
+PAGES = [path for path in ALL if path.parent.name != "slides" and path not in REDIRECTS]
 CHAPTER = SITE / "book" / "paper" / "06b-new-algorithm.html"
 
 
 def name(path):
     return path.relative_to(SITE).as_posix()
-
-
-@functools.cache
-def parsed(path):
-    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
 
 def broken_links(path):
@@ -92,6 +87,39 @@ def test_a_chapter_leads_to_the_formula_in_the_source(visit):
     expect(page.locator("#ForsterWarmuth")).to_contain_text("(p - center) / (1 + h) ** 2")
 
 
+def test_the_keyboard_stops_only_at_formulas_that_scroll(visit):
+    page = visit(SITE / "book/paper/03-gaussian.html")
+    stops = page.locator("article :is(.math, mjx-container)[tabindex='0']")
+    expect(stops).to_have_count(0)
+    page.set_viewport_size({"width": 300, "height": 720})
+    expect(stops.first).to_be_visible()
+    assert stops.evaluate_all("nodes => nodes.every(node => node.scrollWidth > node.clientWidth)")
+
+
+def test_every_header_button_shows_the_focus(visit):
+    page = visit(CHAPTER)
+    page.keyboard.press("Tab")
+    buttons = page.locator(".bd-header-article button:visible").all()
+    assert len(buttons) >= 3
+    for button in buttons:
+        button.focus()
+        expect(button).to_have_css("outline-style", "solid")
+
+
+def test_the_examples_of_the_package_run_as_they_are_shown():
+    entries = parsed(SITE / "book/reference/api.html").select("dl.py")
+    ran = 0
+    for entry in entries:
+        blocks = entry.select(":scope > dd > .doctest, :scope > dd > section .doctest")
+        test = doctest.DocTestParser().get_doctest("\n".join(b.text for b in blocks), {}, "", "", 0)
+        failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+        assert not failed
+        ran += tried
+        if {"function", "method"} & {*entry["class"]}:
+            assert "Returns" in entry.dd.text and entry.dt.select(".viewcode-link"), entry.dt["id"]
+    assert ran > 100
+
+
 def test_phone_menu(visit):
     page = visit(CHAPTER, width=400)
     page.locator("button.primary-toggle:visible").click()
@@ -130,7 +158,8 @@ def test_a_dark_page_prints_dark_on_white_without_controls(visit):
     assert brightness() > 180
     printed = PdfReader(io.BytesIO(page.pdf())).pages
     words = " ".join(sheet.extract_text() for sheet in printed)
-    assert "Solution to Exercise 6.5" in words and not re.search("Click to|Show the code", words)
+    assert re.search(r"6\.2\.\s+The", printed[0].extract_text()) and "Exercise 6.5" in words
+    assert not re.search("Click to|Show the code|Hint|Solution to", words)
     inks = [
         max(operands)
         for operands, operator in printed[0].get_contents().operations

@@ -15,7 +15,7 @@ from sphinx.errors import ConfigError
 import lossbounds
 
 # Colab opens a notebook only from a repository. The workflow keeps the readers' on this branch.
-_NOTEBOOKS_BRANCH = "notebooks"
+_NOTEBOOKS_BRANCH = "colab-notebooks"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,84 @@
+name: Book
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    steps:
+      - run: git config --global core.autocrlf false # some tests compare files byte for byte
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+      - run: python -m pip install -r requirements.txt
+      - run: python -m pytest -q -n auto --dist loadfile
+        env:
+          OMP_NUM_THREADS: "1"
+
+  build:
+    if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    permissions:
+      contents: read
+      pages: read
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+      - id: pages
+        uses: actions/configure-pages@v6
+      - run: make book
+        env:
+          PUBLISHED: ${{ steps.pages.outputs.base_url }} ${{ github.server_url }}/${{ github.repository }}
+      - run: make test
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: _build/html
+          include-hidden-files: true # .nojekyll
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      contents: write
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployed.outputs.page_url }}
+    steps:
+      - id: deployed
+        uses: actions/deploy-pages@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v7
+        with:
+          name: github-pages
+          path: ${{ runner.temp }}
+      # Colab opens a notebook only from a repository, so the readers' copies get a branch.
+      - name: Replace the branch that Colab reads
+        run: |
+          git switch --orphan colab-notebooks
+          tar -xf "$RUNNER_TEMP/artifact.tar" --wildcards --strip-components=2 './full/*.ipynb'
+          git add .
+          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
+            commit --quiet --message "Notebooks of $GITHUB_SHA"
+          git push --force origin colab-notebooks
