@@ -125,6 +125,16 @@ def test_headline_figures_come_from_a_chapter(page):
     assert list(prose_numbers.faults(rest, [], given=set())) == []
 
 
+def test_the_readmes_figure_is_the_chapters():
+    [cell] = [
+        cell
+        for cell in NOTEBOOKS["06b-new-algorithm"]
+        if "fig-three-rules" in cell["metadata"].get("tags", [])
+    ]
+    drawn = base64.b64decode(cell["outputs"][0]["data"]["image/png"])
+    assert (BOOK / "_static/three-rules.png").read_bytes() == drawn, "run `make refresh`"
+
+
 def test_every_public_function_has_an_example_and_a_chapter():
     results = (lb.Certificate, lb.Conversions, lb.Descent, lb.Estimate, lb.bounds)
     public = [getattr(lb, name) for name in lb.__all__] + BOUNDS

@@ -90,8 +90,8 @@ def parsed(path):
 
 def fonts(sheet):
     """The names of the fonts on one page of a PDF."""
-    used = sheet["/Resources"]["/Font"].values()
-    return " ".join(str(font.get_object().get("/BaseFont")) for font in used)
+    used = [font.get_object() for font in sheet["/Resources"]["/Font"].values()]
+    return " ".join(font.get("/BaseFont") or font["/FontDescriptor"]["/FontName"] for font in used)
 
 
 def page_faults(page):

@@ -134,5 +134,5 @@ def test_a_reference_shows_its_target_in_place(text, shown, visit):
     expect(box).to_be_hidden()
     link.focus()
     expect(box).to_be_visible()
-    page.mouse.wheel(0, 200)
+    page.evaluate("scrollBy(0, 200)")
     expect(box).to_be_hidden()

@@ -48,7 +48,7 @@ def own_links(site):
 def test_without_an_address_the_site_names_none():
     assert own_links(SITE) == {} and (SITE / ".nojekyll").exists()
     assert f"lossbounds {lb.__version__}" in parsed(SITE / CHAPTER).select("footer")[-2].text
-    assert "pip" not in (SITE / "student/03-gaussian.ipynb").read_text("utf-8")
+    assert '"id": "install"' not in (SITE / "student/03-gaussian.ipynb").read_text("utf-8")
 
 
 def test_with_an_address_a_page_leads_to_the_repository_and_to_colab(published):

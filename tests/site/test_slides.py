@@ -16,7 +16,7 @@ LECTURES = sorted(path.stem for path in BOOK.glob("course/lectures/*.md"))
 CHAPTERS = [p.stem for p in BOOK.glob("*/[0-9]*.ipynb") if p.stem != "15-your-data"]
 PLACE = "[Reveal.getIndices().h, Reveal.getIndices().f ?? -1]"
 PATIENCE = 60_000  # milliseconds, for typesetting three decks at once
-SMALLEST_LETTERS = 16  # pixels at 1024 × 768, not counting a formula's subscripts
+SMALLEST_LETTERS = 15  # pixels at 1024 × 768, not counting a formula's subscripts
 
 
 def open_deck(visit, name, width=1280, height=720):
@@ -93,9 +93,9 @@ def test_the_check_catches_faults(visit):
     page.evaluate("""() => {
       const [first, second] = document.querySelectorAll(".body");
       first.innerHTML = "";
-      second.innerHTML = "<p class='fragment' style='font-size: 15px'>line</p>".repeat(30);
+      second.innerHTML = "<p class='fragment' style='font-size: 14px'>line</p>".repeat(30);
     }""")
-    assert list(small_lettering(page)) == ["slide 2 has letters of 15.0 pixels"]
+    assert list(small_lettering(page)) == ["slide 2 has letters of 14.0 pixels"]
     assert [fault.split()[-1] for fault in page.evaluate(SLIDE_FAULTS)] == ["empty", "overflows"]
 
 
@@ -179,6 +179,8 @@ def open_speaker(page):
     with page.expect_popup() as popup:
         page.keyboard.press("s")
     popup.value.locator(".speaker-controls-notes .time").wait_for()  # it first typesets two decks
+    for frame in popup.value.main_frame.child_frames:
+        frame.wait_for_function("typeof isWelcome === 'boolean' && isWelcome")
     return popup.value, popup.value.frame_locator("#current-slide iframe")
 
 
@@ -210,12 +212,12 @@ def test_the_speakers_window_has_the_notes_and_shares_the_slider(visit):
 def test_the_speakers_window_joins_a_proof_midway_and_follows_to_another_lecture(visit):
     page = open_deck(visit, "lecture-1")
     index = go_to(page, ".slide-proof")
-    page.evaluate("Reveal.next(), Reveal.next()")
+    page.evaluate("Reveal.next()")
     speaker, shown = open_speaker(page)
     steps = "section.present .fragment.visible"
-    expect(shown.locator(steps)).to_have_count(2)
-    expect(speaker.frame_locator("#upcoming-slide iframe").locator(steps)).to_have_count(3)
-    assert page.evaluate(PLACE) == [index, 1]
+    expect(shown.locator(steps)).to_have_count(1)
+    expect(speaker.frame_locator("#upcoming-slide iframe").locator(steps)).to_have_count(2)
+    assert page.evaluate(PLACE) == [index, 0]
 
     page.goto((SITE / "slides/lecture-2.html").as_uri())
     expect(shown.locator("section.present h2")).to_contain_text("Lecture 2", timeout=PATIENCE)

@@ -61,7 +61,7 @@ def write(site: Path, stamp: Path) -> None:
 
 
 def add_installer(notebook: NotebookNode, site_address: str) -> None:
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    code = "\n".join("".join(cell.source) for cell in notebook.cells if cell.cell_type == "code")
     imported = re.findall(r"(?m)^ *(?:import|from) (\w+)", code)
     needed = {"lossbounds": f"{site_address}/{ADDRESS}", "matplotlib": "matplotlib"}
     needed |= {name: name for module, name in _EXTRAS.items() if module in imported}

@@ -18,17 +18,28 @@ from PIL import Image, PngImagePlugin
 from ._plotted import plotted
 from ._tables import as_text
 
+_HUES = {
+    "blue": "#0072B2",
+    "green": "#009E73",
+    "red": "#D55E00",
+    "purple": "#AA4499",
+    "orange": "#E69F00",
+}
 COLORS = {
-    "Forster–Warmuth": "#0072B2",
-    "Vovk": "#009E73",
-    "Least squares": "#D55E00",
-    "average": "#AA4499",
-    "iterate": "#E69F00",
+    "Forster–Warmuth": _HUES["blue"],
+    "Vovk": _HUES["green"],
+    "Least squares": _HUES["red"],
+    "average": _HUES["purple"],
+    "iterate": _HUES["orange"],
     "other": "#56B4E9",
     "bound": "#000000",
     "data": "#808080",
+    **_HUES,
 }
-"""One colour for each method throughout the book, distinct for colour-blind readers."""
+"""One colour for each method throughout the book, distinct for colour-blind readers.
+
+What is no method takes a colour by its own name.
+"""
 
 _PLOTTED = "application/vnd.lossbounds.plotted+json"
 _PIXELS_PER_POINT = 2  # sharp on a 1080p projector
@@ -53,7 +64,8 @@ def setup() -> None:
     plt.rc("figure.constrained_layout", use=True)
     plt.rc("font", size=12.5)
     plt.rc("axes", titlesize=12.5, grid=True, axisbelow=True)
-    plt.rc("axes", prop_cycle=plt.cycler(color=list(COLORS.values())))  # type: ignore[attr-defined]
+    distinct = list(dict.fromkeys(COLORS.values()))
+    plt.rc("axes", prop_cycle=plt.cycler(color=distinct))  # type: ignore[attr-defined]
     plt.rc("axes.spines", top=False, right=False)
     plt.rc("grid", color="#e8e8e8")
     plt.rc("lines", linewidth=2.2, markersize=5)
