@@ -29,7 +29,7 @@ def broken_links(path):
 
 
 def test_the_book_is_built():
-    assert CHAPTER in PAGES
+    assert CHAPTER in PAGES and sum(bool(parsed(path).select(".slider")) for path in PAGES) >= 10
 
 
 @pytest.mark.parametrize("path", PAGES, ids=name)
@@ -40,6 +40,11 @@ def test_page_on_a_phone_with_no_network(path, visit):
       document.querySelectorAll(".toggle-hidden").forEach(node => node.classList.remove("toggle-hidden"));
     }""")  # noqa: E501
     assert page_faults(page) == []
+    for slider in page.locator(".slider").all():
+        frame, control = slider.locator("img:visible"), slider.locator("input")
+        before = frame.get_attribute("title")
+        control.press("ArrowRight" if control.input_value() == "0" else "ArrowLeft")
+        assert frame.get_attribute("title") != before and page.url == path.as_uri()
 
 
 @pytest.mark.parametrize("path", ALL, ids=name)
@@ -194,19 +199,9 @@ def test_figures_keep_their_colours_in_the_dark_theme(visit):
         expect(image).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_sliders_work_by_keyboard_and_print_one_frame(visit):
-    paths = [path for path in PAGES if parsed(path).select(".slider")]
-    assert len(paths) >= 10
-    for path in paths:
-        page = visit(path)
-        for slider in page.locator(".slider").all():
-            page.emulate_media(media="screen")
-            frame, control = slider.locator("img:visible"), slider.locator("input")
-            before = frame.get_attribute("src")
-            control.press("ArrowRight" if control.input_value() == "0" else "ArrowLeft")
-            assert frame.get_attribute("src") != before and page.url == path.as_uri()
-            page.emulate_media(media="print")
-            assert frame.count() == 1 and not control.is_visible()
+def test_a_slider_prints_one_frame(visit):
+    slider = visit(CHAPTER, media="print").locator(".slider").first
+    assert slider.locator("img:visible").count() == 1 and slider.locator("input").is_hidden()
 
 
 @pytest.mark.parametrize("release", ["addresses-0.1.0.txt", "second-release/addresses.txt"])

@@ -15,11 +15,6 @@ from . import rebuilding
 
 _INDEX_PAGE = "book/reference/results"
 _APPENDICES = {"book/paper/06c-pseudoinverse": "A", "book/paper/07-lower-bounds": "B"}
-_REDIRECT = f"""\
-<!doctype html><html lang="en"><meta charset="utf-8"><title>Index of results</title>
-<meta http-equiv="refresh" content="0; url={_INDEX_PAGE}.html">
-<a href="{_INDEX_PAGE}.html">Index of results</a>
-"""
 _STATEMENT = re.compile(r"\{prf:\w+\} (.+)\n:label: (\S+)")
 
 
@@ -41,14 +36,13 @@ def _index_follows_chapters(app: Sphinx, env: Any, *changes: set[str]) -> list[s
     return [_INDEX_PAGE] if any(changes) else []
 
 
-def _write_index_copies(site: Path) -> None:
+def _write_index_download(site: Path) -> None:
     """The page's source has no rows, so its download is made from the page."""
     page = BeautifulSoup((site / f"{_INDEX_PAGE}.html").read_text("utf-8"), "html.parser")
     for link in page.select("a.headerlink"):
         link.decompose()
     text = markdown_cells.markdown(list(page.select("article > section")), "", [])
     (site / f"_sources/{_INDEX_PAGE}.md").write_text(f"{text}\n", "utf-8")
-    (site / "prf-prf.html").write_text(_REDIRECT, "utf-8")  # sphinx-proof lists only labels there
 
 
 def _numbered(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
@@ -112,7 +106,7 @@ def _write_data(app: Sphinx, error: Exception | None) -> None:
         if letter := _APPENDICES.get(docname):
             name = f"The paper's appendix is in {app.env.titles[docname].astext()!r}."
             numbered[f"{docname}.html"] = {"kind": "Appendix", "number": letter, "name": name}
-    _write_index_copies(site)
+    _write_index_download(site)
     _write_script(site / "_static/numbered.js", "NUMBERED", numbered)
     _write_script(site / "_static/passages.js", "PASSAGES", passages)
 

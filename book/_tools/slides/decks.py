@@ -1,6 +1,7 @@
 """Writes the lectures as reveal.js decks, with their index."""
 
 import html
+import json
 import re
 import shutil
 from importlib.resources import files
@@ -16,7 +17,7 @@ from .parser import Lecture, Slide
 _DECK = Template(Path(__file__).with_name("deck.html").read_text("utf-8"))
 _INDEX = Template(Path(__file__).with_name("deck-index.html").read_text("utf-8"))
 _REVEAL_FILES = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE")
-_SPEAKER_SCRIPT = "<script src=../_static/speaker.js></script>"
+_SPEAKER_SCRIPT = Path(__file__).with_name("speaker.js").read_text("utf-8")
 _REDIRECT = """\
 <!doctype html><html lang="en"><meta charset="utf-8"><title>Slides</title>
 <meta http-equiv="refresh" content="0; url={page}"><a href="{page}">This chapter's lecture</a>
@@ -78,7 +79,8 @@ def write(folder: Path, lectures: list[Lecture], pages: dict[str, str]) -> None:
         (folder / "reveal" / Path(name).name).write_bytes(source.read_bytes())
     notes = folder / "reveal/notes.js"  # it holds the speaker's page, as a string
     page, end, rest = notes.read_text("utf-8").rpartition("</body>")
-    notes.write_text(page + _SPEAKER_SCRIPT + end + rest, "utf-8")
+    script = json.dumps(f"<script>{_SPEAKER_SCRIPT}</script>")[1:-1]
+    notes.write_text(page + script + end + rest, "utf-8")
     lectures = sorted(lectures, key=lambda lecture: lecture.number)
     for lecture in lectures:
         (folder / lecture.page).write_text(_deck(lecture, pages), "utf-8")
