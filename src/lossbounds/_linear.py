@@ -31,7 +31,11 @@ class LinearRule(Regressor):
 
     @staticmethod
     def _held_out_rule(zeta: Array, xi: Array) -> Any:
-        """The same rule about the centre 0, in terms of the fit to the whole list."""
+        """The prediction for an example from all the others, about the centre 0.
+
+        The fit to the whole list is zeta + xi y there: xi is the example's leverage, and zeta is
+        what the other outcomes contribute.
+        """
         raise NotImplementedError
 
     def _design(self, X: Array) -> Array:

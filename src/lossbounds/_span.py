@@ -1,4 +1,4 @@
-"""Pickles from version 0.1.0 look for `Span` here."""
+"""A stored regressor may look for `Span` under this name."""
 
 from ._numerics.span import Span
 

@@ -132,11 +132,9 @@ def worst_case_regret(
     1.6094
     """
     n, T, a = count(n, "n"), count(T, "T"), positive(alpha, "alpha")
-    X, Y = (
-        nonnegative(instance_bound, "instance_bound"),
-        nonnegative(outcome_bound, "outcome_bound"),
-    )
-    return _finite(n * math.log1p(T / n / a * X * X) * Y * Y)  # Figure 1, second row
+    X = nonnegative(instance_bound, "instance_bound")
+    Y = nonnegative(outcome_bound, "outcome_bound")
+    return _finite(n * math.log1p(T / n / a * X * X) * Y * Y)  # the paper's Figure 1, row 2
 
 
 def expected_regret(n: int, T: int, *, outcome_bound: float = 1.0) -> float:
@@ -148,7 +146,7 @@ def expected_regret(n: int, T: int, *, outcome_bound: float = 1.0) -> float:
     3.0
     """
     n, T, Y = count(n, "n"), count(T, "T"), nonnegative(outcome_bound, "outcome_bound")
-    return _finite(n * (1 + math.log(T)) * Y * Y)  # Figure 1, third row
+    return _finite(n * (1 + math.log(T)) * Y * Y)  # the paper's Figure 1, row 3
 
 
 def expected_regret_lower(
@@ -164,7 +162,8 @@ def expected_regret_lower(
     """
     alpha, n = positive(concentration, "concentration"), count(n, "n")
     Y = nonnegative(outcome_bound, "outcome_bound")
-    # Each coin's k-th toss, if it happens by trial T, adds 1/(k - 1 + 2 alpha) to the sum of (17).
+    # We add up (16) coin by coin, and not trial by trial. A toss that follows K earlier ones of its
+    # coin costs alpha/(K + 2 alpha), over 4 alpha + 2. In T trials a coin gets a binomial number.
     tosses, probabilities = binomial(count(T, "T") + 1, 1 / n)
     each_toss = alpha / (np.arange(tosses[-1]) + 2 * alpha)
     one_coin = probabilities @ np.cumulative_sum(each_toss, include_initial=True)[tosses]
@@ -231,7 +230,8 @@ def descent_excess_over_sample(
     """
     m, delta = count(m, "m"), failure_probability(delta)
     UX = positive(radius, "radius") * positive(instance_bound, "instance_bound")
-    return _finite(12 * math.sqrt(2 / m * -math.log(delta / 2)) * UX * UX)  # 4 + 8
+    # Of the 12, Azuma's inequality costs 4 and the regret 8.
+    return _finite(12 * math.sqrt(2 / m * -math.log(delta / 2)) * UX * UX)
 
 
 def descent_excess(
@@ -247,7 +247,8 @@ def descent_excess(
     """
     m, delta = count(m, "m"), failure_probability(delta)
     UX = positive(radius, "radius") * positive(instance_bound, "instance_bound")
-    return _finite(14 * math.sqrt(2 / m * -math.log(delta / 2)) * UX * UX)  # 4 + 8 + 2
+    # Of the 14, Azuma's inequality costs 4, the regret 8, and Hoeffding's inequality 2.
+    return _finite(14 * math.sqrt(2 / m * -math.log(delta / 2)) * UX * UX)
 
 
 def shifted_forecast_excess(

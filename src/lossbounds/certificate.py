@@ -141,8 +141,8 @@ def certify(
         Fixes the shuffle. Keeping the best of several seeds voids the guarantee.
     adaptive
         Choose each block's stake :math:`\lambda_t` from the earlier losses, and weight the
-        predictors by their stakes. The bound is usually lower, so prefer ``True``; the default
-        keeps earlier results. Choose before you see either bound.
+        predictors by their stakes. The bound is usually lower, so prefer ``True``. Choose before
+        you see either bound.
     probabilities
         For a classifier and two labels: certify ``predict_proba`` instead of the hard labels. With
         the labels 0 and 1, the predictor gives the probability of a 1, and the bound is on its

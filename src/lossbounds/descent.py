@@ -1,6 +1,6 @@
 """Projected online gradient descent, for many independent runs at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,9 @@ from . import _checks, _labels
 from ._checks import Array
 from ._numerics.scaling import norm
 from .losses import Loss, as_loss, check_labels, formulas, hinge_loss, logistic_loss, square_loss
+
+_Norm = Callable[[Array], Array]
+_ONE = np.array(1.0)  # numpy is slower with a Python float
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,47 +86,54 @@ def online_gradient_descent(
     loss = as_loss(loss, to_minimise=True)
     check_labels(loss, y)
 
-    # One run is faster on plain numbers, but a reader's own loss is always given arrays.
-    plain = y.size == m and loss in (square_loss, hinge_loss, logistic_loss)
-    batch = () if plain else (-1,)
-    examples = X.reshape(*batch, m, d), y.reshape(*batch, m)
-    problem = (*examples, np.broadcast_to(steps, m), radius, loss)
-    with np.errstate(over="ignore", invalid="ignore"):
-        w, predictions, lengths = _descend(*problem, _quick_norm)
-        if not np.isfinite(lengths).all():  # perhaps only the squares overflowed
-            w, predictions, lengths = _descend(*problem, norm)
-    if (failed := np.flatnonzero(~np.isfinite(lengths).all(axis=1))).size:
-        raise ValueError(
-            f"step {failed[0] + 1} overflowed or the loss's derivative is NaN; rescale X and y"
-        )
+    examples = X.reshape(-1, m, d), y.reshape(-1, m)
+    iterates, predictions, lengths = _all_runs(*examples, np.broadcast_to(steps, m), radius, loss)
     return Descent(
-        iterates=np.moveaxis(w, -1, 0).reshape(*runs, m + 1, d),
-        average=w[:-1].mean(axis=0).T.reshape(*runs, d),
+        iterates=np.moveaxis(iterates, -1, 0).reshape(*runs, m + 1, d),
+        average=iterates[:-1].mean(axis=0).T.reshape(*runs, d),
         losses=loss(predictions.T.reshape(y.shape), y),
         projected=(lengths > 1 + 1e-12).T.reshape(y.shape),  # resting on the edge does not count
     )
 
 
 def _descend(
-    X: Array, y: Array, steps: Array, radius: float, loss: Loss, length_of: Callable[[Array], Array]
-) -> tuple[Array, Array, Array]:
-    """The iterates, the predictions, and each step's length before projection, over the radius.
+    X: Array, y: Array, steps: Array, U: Array, loss: Loss, length_of: _Norm
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Each round's new iterate, its prediction, and its length before the projection, over U.
 
-    Their last axis is the run, so that each step works on long contiguous rows.
+    Read it as one run. Many runs are one more axis, at the end of every array.
     """
-    *runs, m, d = X.shape
-    iterates = np.zeros((m + 1, d, *runs))
-    predictions, lengths = np.empty((2, m, *runs))
     _, derivative = formulas(loss)
-    w, one, U = iterates[0], np.array(1.0), np.array(radius)  # numpy is slower with Python floats
-    instances = np.moveaxis(X, (-2, -1), (0, 1))
-    for t, (x, outcome, eta) in enumerate(zip(instances, y.T, steps, strict=True)):
-        x = x.copy()
-        predictions[t] = prediction = np.add.reduce(w * x)
-        moved = w - eta * derivative(prediction, outcome) * x
-        lengths[t] = length = length_of(moved / U)
-        iterates[t + 1] = w = moved / np.maximum(length, one)  # the projection on the ball
-    return iterates.reshape(m + 1, d, -1), predictions.reshape(m, -1), lengths.reshape(m, -1)
+    w = np.zeros(X.shape[1:])
+    for x, outcome, eta in zip(X, y, steps, strict=True):
+        prediction = np.add.reduce(w * x)  # w . x
+        w = w - eta * derivative(prediction, outcome) * x  # the step
+        length = length_of(w / U)
+        w = w / np.maximum(length, _ONE)  # the projection on the ball
+        yield w, prediction, length
+
+
+def _all_runs(
+    X: Array, y: Array, steps: Array, radius: float, loss: Loss
+) -> tuple[Array, Array, Array]:
+    """The results of `_descend` as arrays, by round first and by run last."""
+    runs, m, d = X.shape
+    # With the runs last, each round works on long contiguous rows.
+    X, y = np.ascontiguousarray(X.transpose(1, 2, 0)), y.T
+    iterates, predictions, lengths = np.zeros((m + 1, d, runs)), *np.empty((2, m, runs))
+    targets = iterates, predictions, lengths
+    # One run is faster on plain numbers, but a reader's own loss is always given arrays.
+    if runs == 1 and loss in (square_loss, hinge_loss, logistic_loss):
+        X, y = X[..., 0], y[..., 0]
+        iterates, predictions, lengths = (target[..., 0] for target in targets)
+    for length_of in (_quick_norm, norm):  # the second, in case only the squares overflowed
+        with np.errstate(over="ignore", invalid="ignore"):
+            for t, result in enumerate(_descend(X, y, steps, np.array(radius), loss, length_of)):
+                iterates[t + 1], predictions[t], lengths[t] = result
+        if np.isfinite(lengths).all():
+            return targets
+    failed = np.argwhere(~np.isfinite(lengths))[0, 0] + 1
+    raise ValueError(f"step {failed} overflowed or the loss's derivative is NaN; rescale X and y")
 
 
 def _quick_norm(vectors: Array) -> Array:

@@ -24,13 +24,8 @@ class Loss:
     >>> absolute([0, 3], 1), absolute.derivative([0, 3], 1)
     (array([1., 2.]), array([-1.,  1.]))
 
-    The package has four losses ready:
-
-    - ``square_loss``, :math:`(\hat y - y)^2`;
-    - ``log_loss``, :math:`-y \ln \hat y - (1 - y) \ln(1 - \hat y)`, for :math:`y \in \{0, 1\}`
-      and :math:`\hat y \in [0, 1]`, infinite for a certain prediction that is wrong;
-    - ``hinge_loss``, :math:`\max(0, 1 - y \hat y)`, for :math:`y = \pm 1`;
-    - ``logistic_loss``, :math:`\ln(1 + e^{-y \hat y})`, for :math:`y = \pm 1`.
+    The package has four losses ready: :data:`square_loss`, :data:`log_loss`, :data:`hinge_loss`
+    and :data:`logistic_loss`.
 
     >>> [float(f(0.5, 1).round(3)) for f in (square_loss, log_loss, hinge_loss, logistic_loss)]
     [0.25, 0.693, 0.5, 0.474]
@@ -108,29 +103,60 @@ def as_loss(loss: Any, *, to_minimise: bool = False) -> Loss:
     return Loss(loss, loss.derivative)
 
 
+def _square(prediction: Array, y: Array) -> Any:
+    r"""The square loss :math:`(\hat y - y)^2`, with the derivative :math:`2(\hat y - y)`."""
+    return (prediction - y) ** 2
+
+
+def _square_slope(prediction: Array, y: Array) -> Any:
+    return 2.0 * (prediction - y)
+
+
+def _log(prediction: Array, y: Array) -> Any:
+    r"""The log loss :math:`-y \ln \hat y - (1 - y) \ln(1 - \hat y)`: the paper's (6).
+
+    The outcome is 0 or 1, and the prediction is the probability of a 1. A certain prediction
+    that is wrong has an infinite loss.
+    """
+    p = probabilities(prediction, "prediction")
+    return 0.0 - xlogy(y, p) - xlog1py(1 - y, -p)  # from 0.0, so that no loss prints as -0.0
+
+
+def _log_slope(prediction: Array, y: Array) -> Any:
+    p = probabilities(prediction, "prediction")
+    return np.where(y == 1, -1 / p, 1 / (1 - p))
+
+
+def _hinge(prediction: Array, y: Array) -> Any:
+    r"""The hinge loss :math:`\max(0, 1 - y \hat y)`, for :math:`y = \pm 1`.
+
+    At its kink we take the slope 0.
+    """
+    return np.maximum(0, 1 - y * prediction)
+
+
+def _hinge_slope(prediction: Array, y: Array) -> Any:
+    return np.where(y * prediction < 1, -y, 0)
+
+
+def _logistic(prediction: Array, y: Array) -> Any:
+    r"""The logistic loss :math:`\ln(1 + e^{-y \hat y})`, for :math:`y = \pm 1`.
+
+    It is the log loss of a prediction that is given as log-odds.
+    """
+    return np.logaddexp(0, -y * prediction)
+
+
+def _logistic_slope(prediction: Array, y: Array) -> Any:
+    return -y * expit(-y * prediction)
+
+
 def _named(name: str, loss: Loss) -> Loss:
-    loss._name = name
+    loss._name, loss.__doc__ = name, loss._value.__doc__
     return loss
 
 
-square_loss = _named("square_loss", Loss(lambda p, y: (p - y) ** 2, lambda p, y: 2.0 * (p - y)))
-log_loss = _named(
-    "log_loss",
-    Loss(  # the paper's (6)
-        lambda p, y: 0.0 - xlogy(y, probabilities(p, "prediction")) - xlog1py(1 - y, -p),
-        lambda p, y: np.where(y == 1, -1 / probabilities(p, "prediction"), 1 / (1 - p)),
-        labels=(0, 1),
-    ),
-)
-hinge_loss = _named(
-    "hinge_loss",
-    Loss(
-        lambda p, y: np.maximum(0, 1 - y * p),
-        lambda p, y: np.where(y * p < 1, -y, 0),
-        labels=(-1, 1),
-    ),
-)
-logistic_loss = _named(
-    "logistic_loss",
-    Loss(lambda p, y: np.logaddexp(0, -y * p), lambda p, y: -y * expit(-y * p), labels=(-1, 1)),
-)
+square_loss = _named("square_loss", Loss(_square, _square_slope))
+log_loss = _named("log_loss", Loss(_log, _log_slope, labels=(0, 1)))
+hinge_loss = _named("hinge_loss", Loss(_hinge, _hinge_slope, labels=(-1, 1)))
+logistic_loss = _named("logistic_loss", Loss(_logistic, _logistic_slope, labels=(-1, 1)))

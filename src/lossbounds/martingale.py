@@ -60,8 +60,8 @@ def betting_bound(losses: ArrayLike, loss_bound: float, *, delta: float = 0.05) 
     >>> losses = np.full(1000, 0.1)
     >>> R, guesses = betting_bound(losses, loss_bound=1), np.append(0.5, losses[1:])
     >>> stakes = np.array([*2.0 ** np.arange(-8, 0), 0.75, 0.95])[:, None]
-    >>> wealth = np.prod((1 + stakes * (guesses - losses)) * np.exp(stakes * (R - guesses)), axis=1)
-    >>> print(R.round(3), wealth.mean().round(6))
+    >>> factors = (1 + stakes * (guesses - losses)) * np.exp(stakes * (R - guesses))
+    >>> print(R.round(3), factors.prod(axis=1).mean().round(6))
     0.105 20.0
     """
     scaled = _scaled(losses, loss_bound)
@@ -92,21 +92,35 @@ def _highest_claim(at_zero: Array, slopes: Array, target: float) -> Any:
 def staked_bound(
     losses: Array, edges: Any, loss_bound: float, *, delta: float
 ) -> tuple[Any, Array]:
-    """A bound on the mean of the risks weighted by stakes, and those stakes.
+    r"""A bound on the mean of the risks weighted by stakes, and those stakes.
 
-    Each block of losses between two `edges` gets a stake and a guess from the losses before it.
-    The first tenth, whose predictors are poor, gets no stake. Leading axes are independent runs.
+    With the losses scaled to [0, 1], the bound of Chapter 14's theorem on adaptive stakes is
+
+    .. math:: \frac{\ln(1/\delta) + \sum_t C_t}{\sum_t \lambda_t}, \qquad
+        C_t = \lambda_t c_t - \ln(1 + \lambda_t (c_t - \ell_t)).
+
+    Each block of losses between two `edges` gets a stake and a guess from the latest half of the
+    losses before it. The first tenth, whose predictors are poor, gets no stake. Leading axes are
+    independent runs.
+
+    >>> losses, guess = np.array([0.3, 0.1] + [0.2] * 98), 0.1
+    >>> bound, stakes = staked_bound(losses, [0, 2, 100], 1, delta=0.05)
+    >>> costs = stakes * guess - np.log(1 + stakes * (guess - losses))
+    >>> textbook = (np.log(1 / 0.05) + costs.sum()) / stakes.sum()
+    >>> print(textbook.round(6), bound.round(6))
+    0.247379 0.247379
     """
     scaled = _scaled(losses, loss_bound)
     log_inverse_delta, m = -np.log(_checks.failure_probability(delta)), scaled.shape[-1]
-    blocks = [(start, stop) for start, stop in itertools.pairwise(edges) if stop > m / 10 and start]
+    blocks = [(start, stop) for start, stop in itertools.pairwise(edges[1:]) if stop > m / 10]
+    staked_rows = m - blocks[0][0]
     stakes, guesses = np.zeros(scaled.shape), np.zeros(scaled.shape)
     for start, stop in blocks:
         recent = scaled[..., start // 2 : start]
         guess = recent.mean(axis=-1, keepdims=True)
         squares = np.sum((recent - guess) ** 2, axis=-1, keepdims=True)
         variance = (1 / 4 + squares) / (recent.shape[-1] + 1)  # never 0, however steady they were
-        best_stake = np.sqrt(2 * log_inverse_delta / (variance * (m - blocks[0][0])))
+        best_stake = np.sqrt(2 * log_inverse_delta / (variance * staked_rows))
         stakes[..., start:stop], guesses[..., start:stop] = np.minimum(best_stake, 0.95), guess
     costs = stakes * guesses - np.log1p(stakes * (guesses - scaled))
     bound = (log_inverse_delta + costs.sum(axis=-1)) / stakes.sum(axis=-1)

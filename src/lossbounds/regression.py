@@ -1,6 +1,27 @@
 """Least squares, Vovk's rule and Forster and Warmuth's rule, as scikit-learn regressors.
 
-The three formulas come first. `LinearRule`, which fits them, is in `_linear.py`.
+With A = aI + sum x_t x_t' and b = sum y_t x_t over the training examples, a query x has
+
+    p = b' A^+ x    the prediction of least squares
+    h = x' A^+ x    how unlike the training instances it is; infinite outside their span
+
+and the rules predict p, p/(1 + h) and p/(1 + h)^2. Each class has that formula as `_rule`.
+
+Leaving one example out needs no refit. The fit to the whole list at example t is zeta + xi y_t,
+where the leverage xi is the share of its own outcome, and zeta comes from all the others. Without
+that example h = xi/(1 - xi) and p = zeta/(1 - xi), which turns `_rule` into `_held_out_rule`.
+
+>>> X, y = np.array([[1, 0], [1, 1], [1, 2], [1, 4]]), np.array([1, -1, 1, 0])
+>>> inverse, x = np.linalg.pinv(X[1:].T @ X[1:]), X[0]
+>>> p, h = y[1:] @ X[1:] @ inverse @ x, x @ inverse @ x
+>>> xi = leverages(X)[0]
+>>> zeta = LeastSquares().fit(X, y).predict([x])[0] - xi * y[0]
+>>> np.allclose([h, p], [xi / (1 - xi), zeta / (1 - xi)])
+True
+>>> np.allclose([p / (1 + h) ** 2, (1 - xi) * zeta], ForsterWarmuth().leave_one_out(X, y)[0])
+True
+
+`LinearRule` gets the same p and h from a factorisation, which keeps the digits that `pinv` loses.
 """
 
 from typing import Any
@@ -50,7 +71,7 @@ class ForsterWarmuth(LinearRule):
 
     @staticmethod
     def _held_out_rule(zeta: Array, xi: Array) -> Any:
-        return (1 - xi) * zeta  # Theorem 6.2
+        return (1 - xi) * zeta  # Theorem 6.2: p/(1 + h)^2, since 1/(1 + h) = 1 - xi
 
 
 class Vovk(LinearRule):
@@ -71,7 +92,7 @@ class Vovk(LinearRule):
 
     @staticmethod
     def _held_out_rule(zeta: Array, xi: Array) -> Any:
-        return zeta
+        return zeta  # p/(1 + h)
 
 
 class LeastSquares(LinearRule):

@@ -41,7 +41,9 @@ def computes(label):
     for cell, source in zip(cells[start + 1 :], sources[start + 1 :], strict=True):
         if cell["cell_type"] == "markdown" and re.search(r"(?m)^## ", source):
             return False
-        if cell["cell_type"] == "code" and re.search(r"\bassert |\btable\(|\blb\.", source):
+        if cell["cell_type"] == "code" and re.search(
+            r"\bassert\b|\bassert_\w+\(|\btable\(", source
+        ):
             return True
 
 
@@ -139,6 +141,8 @@ def test_every_public_function_has_an_example_and_a_chapter():
     results = (lb.Certificate, lb.Conversions, lb.Descent, lb.Estimate, lb.bounds)
     public = [getattr(lb, name) for name in lb.__all__] + BOUNDS
     for item in public:
-        if item not in results and not getattr(item, "__name__", "").startswith("_"):
+        if isinstance(item, lb.Loss):
+            assert repr(item).replace("_", " ") in item.__doc__
+        elif item not in results and not getattr(item, "__name__", "").startswith("_"):
             assert doctest.DocTestParser().get_examples(item.__doc__), item
             assert ":doc:`/book/" in item.__doc__, item

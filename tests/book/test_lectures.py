@@ -17,7 +17,7 @@ CHAPTERS = {path.stem for path in BOOK.glob("*/*.ipynb")}
 @pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
 def test_a_typed_number_is_checked_by_a_chapter(path):
     text = path.read_text("utf-8")
-    slides = re.sub(r"(?m)^(>|Chapters:).*|\{\{.*?\}\}", "", text).split("\n## ")
+    slides = re.sub(r"(?m)^Chapters:.*|\{\{.*?\}\}", "", text).split("\n## ")
     for slide in slides:
         *quoted, rest = prose_numbers.passages(slide)
         assert {passage.notebook for passage in quoted} <= CHAPTERS
@@ -31,10 +31,11 @@ def test_a_typed_number_is_checked_by_a_chapter(path):
         ("Chapters: 99-nothing", "no chapter '99-nothing'"),
         ("See {{ tab-one }}.", "needs a line to itself"),
         ("{{ tab-one 2 }}", "no frame 2"),
+        ("{{ lines-one 2 }}", "no row 2"),
     ],
 )
 def test_a_fault_names_the_file_and_line(line, cause, tmp_path):
     table = BeautifulSoup('<table id="tab-one"></table>', "html.parser").table
     (path := tmp_path / "lecture-1.md").write_text(f"# Title\n<!-- a\nremark -->\n{line}\n")
     with pytest.raises(parser.LectureError, match=f"lecture-1.md:4: .*{cause}"):
-        parser.read(path, book_pieces.labelled([table]), set())
+        parser.read(path, book_pieces.labelled([table]), {"lines-one": ["a &= b"]}, set())

@@ -57,11 +57,21 @@ def test_the_regret_on_a_design(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_bound_on_random_distributions(seed):
+def test_the_forecasts_learn_shifted_outcomes_and_keep_the_bound(seed):
+    """The bound is too loose to notice a missing shift, so the shift is checked too."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(6, 2))
     X /= np.linalg.norm(X, axis=1).max()
     source = lb.FiniteDistribution(X, np.sign(X[:, 0]), rng.dirichlet([1] * 6))
+    rows, outcomes = source.sample(30, rng)
+    sums = [
+        t * lb.shifted_forecast(rows[:t], outcomes[:t], rows, alpha=1, outcome_bound=1)
+        for t in range(1, 31)
+    ]
+    forecasts = np.diag(np.diff(sums, axis=0, prepend=0))
+    shifted = 2 * outcomes - forecasts
+    np.testing.assert_allclose(forecasts, lb.vovk_forecast(rows, shifted, 1).clip(-1, 1), 0, 1e-9)
+
     average = lb.shifted_forecast(*source.sample((200, 600), rng), X, alpha=1, outcome_bound=1)
     excess = source.risk(average) - source.best_risk(radius=1)
     assert np.mean(excess > lb.bounds.shifted_forecast_excess(600, 2)) <= 0.05

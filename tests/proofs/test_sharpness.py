@@ -145,7 +145,11 @@ def test_theorems_on_random_distributions(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_centred_bounds_on_random_distributions(seed):
+    """The outcomes lie far from 0, where a rule that ignored its centre would break the bounds."""
     source, T, _ = random_problem(seed)
-    n, spread = source.X.shape[1], np.abs(source.y - 0.3).max()
-    assert lb.excess_risk(lb.ForsterWarmuth(center=0.3), source, T).value <= 2 * n * spread**2 / T
-    assert lb.excess_risk(lb.ForsterWarmuth(center="mean"), source, T).value <= 8 * n / T
+    X, T = np.c_[source.X, np.ones(len(source.X))], T + 1
+    far, n = lb.FiniteDistribution(X, source.y + 100, source.p), X.shape[1]
+    spread = np.abs(far.y - 100.3).max()
+    assert lb.excess_risk(lb.ForsterWarmuth(center=100.3), far, T).value <= 2 * n * spread**2 / T
+    assert lb.excess_risk(lb.ForsterWarmuth(center="mean"), far, T).value <= 8 * n / T
+    assert lb.excess_risk(lb.ForsterWarmuth(), far, T).value > 8 * n / T

@@ -29,5 +29,7 @@ with tempfile.TemporaryDirectory() as name:
     subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
     venv.create(folder / "env", with_pip=True, symlinks=os.name != "nt")
     python = folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", *folder.glob("*.whl")], check=True)
+    subprocess.run(
+        [python, "-m", "pip", "install", "-q", "--no-compile", *folder.glob("*.whl")], check=True
+    )
     subprocess.run([python, "-c", USE], check=True, cwd=folder)

@@ -1,3 +1,4 @@
+import itertools
 import pickle
 
 import numpy as np
@@ -150,6 +151,24 @@ def test_the_adaptive_miss_rate_is_at_most_delta(delta, process):
         losses[:, t] = rng.random(2000) < risks[:, t]
     bounds, stakes = staked_bound(losses, range(0, 201, 8), 1, delta=delta)
     assert np.mean(bounds < np.average(risks, axis=1, weights=stakes)) <= delta
+
+
+@pytest.mark.parametrize(("delta", "spread"), [(0.05, 1), (0.3, 1), (0.001, 0.1)])
+def test_the_adaptive_bound_is_chapter_14s(delta, spread):
+    """The stakes follow the chapter's recipe, and at the bound the wealth is 1/delta."""
+    losses = spread * np.random.default_rng(0).random(400) ** 4
+    edges = [0, 7, 25, 40, 41, 90, 200, 400]
+    wealth, stakes = 1, np.zeros(400)
+    bound, its_stakes = staked_bound(3 * losses, edges, 3, delta=delta)
+    for start, stop in itertools.pairwise(edges[3:]):  # the blocks that end after the first tenth
+        latest = losses[start // 2 : start]
+        variance = (1 / 4 + len(latest) * latest.var()) / (len(latest) + 1)
+        stakes[start:stop] = stake = min(np.sqrt(2 * np.log(1 / delta) / (360 * variance)), 0.95)
+        for loss in losses[start:stop]:
+            guess = latest.mean()
+            wealth *= (1 + stake * (guess - loss)) * np.exp(stake * (bound / 3 - guess))
+    np.testing.assert_allclose(its_stakes, stakes)
+    assert wealth == pytest.approx(1 / delta, rel=1e-9)
 
 
 def test_a_stake_depends_on_earlier_blocks_only():

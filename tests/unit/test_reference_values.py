@@ -1,32 +1,30 @@
-"""Every case of data/reference_values.json, computed by brute force in exact arithmetic."""
+"""The package against brute force in exact fractions, on each of data/reference_cases.json."""
 
 import json
 from fractions import Fraction
 from pathlib import Path
 
+import by_definition
 import numpy as np
 import pytest
 
 import lossbounds as lb
 
-CASES = json.loads((Path(__file__).parents[1] / "data" / "reference_values.json").read_text())[
-    "cases"
-]
+CASES = json.loads((Path(__file__).parents[1] / "data/reference_cases.json").read_text("utf-8"))
 RULES = {"ls": lb.LeastSquares, "vovk": lb.Vovk, "fw": lb.ForsterWarmuth}
+COUNTS = {"T", "n", "m", "k", "K"}
 
 
-def parse(value):
+def parse(value, number):
+    """`number` is float or Fraction. A word stays as it is."""
     if isinstance(value, list):
-        return np.array([parse(item) for item in value], dtype=float)
-    if isinstance(value, str) and value.lstrip("-")[0].isdigit():
-        return float(Fraction(value))
-    return value
+        items = [parse(item, number) for item in value]
+        return np.array(items, dtype=float if number is float else object)
+    return value if str(value)[0].isalpha() else number(Fraction(value))
 
 
-def floats(leaf):
-    if isinstance(leaf, list):
-        return [floats(item) for item in leaf]
-    return leaf["float"] if isinstance(leaf, dict) else leaf
+def inputs(case, number):
+    return {k: v if k in COUNTS else parse(v, number) for k, v in CASES[case].items()}
 
 
 def gaussian_excess(T, atoms, p, c, y0):
@@ -135,9 +133,13 @@ def note_bounds(m, U, X, delta):
     }
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", CASES)
 def test_case(case):
-    computed = globals()[case["kind"]](**{k: parse(v) for k, v in case["inputs"].items()})
-    assert computed.keys() == case["expected"].keys()
-    for name, leaf in case["expected"].items():
-        np.testing.assert_allclose(computed[name], floats(leaf), 1e-9, 1e-12, err_msg=name)
+    kind = case.partition("-")[0]
+    computed = globals()[kind](**inputs(case, float))
+    exact = getattr(by_definition, kind)(**inputs(case, Fraction))
+    assert computed.keys() == exact.keys()
+    for name, value in exact.items():
+        np.testing.assert_allclose(
+            computed[name], np.array(value, float), 1e-9, 1e-12, err_msg=name
+        )

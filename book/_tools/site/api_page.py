@@ -49,6 +49,12 @@ def _add_result(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list
     lines[place:place] = ["", f":returns: {described}", ""]
 
 
+def _describe_a_loss(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+    """For an object that is no function or class, Sphinx reads the docstring of its class."""
+    if isinstance(obj, lossbounds.Loss):
+        lines[:] = [*inspect.cleandoc(obj.__doc__ or "").splitlines(), ""]
+
+
 def _source_with_inherited_methods(app: Sphinx, module: str) -> tuple[str, Any] | None:
     """Sphinx looks for `ForsterWarmuth.fit` in the module that has only `Regressor.fit`."""
     if module != lossbounds.ForsterWarmuth.fit.__module__:
@@ -62,5 +68,6 @@ def _source_with_inherited_methods(app: Sphinx, module: str) -> tuple[str, Any] 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", _add_imports, priority=600)  # after napoleon
     app.connect("autodoc-process-docstring", _add_result, priority=600)
+    app.connect("autodoc-process-docstring", _describe_a_loss)
     app.connect("viewcode-find-source", _source_with_inherited_methods)
     return {"parallel_read_safe": True}

@@ -17,7 +17,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from ..copies import downloads, notebooks, wheel
-from ..slides import book_pieces, decks, parser
+from ..slides import book_pieces, decks, parser, proof_lines
 from . import publishing, rebuilding
 
 Cell = dict[str, Any]
@@ -26,7 +26,7 @@ _SITE_ONLY = (
     "\n\nThe teaching page and the other reference pages are on the book's site. "
     "`make book` writes it to `_build/html`."
 )
-_NUMBER_CHECK = re.compile(r"<!--(=.*?| given) -->", re.DOTALL)
+_TOOLS_COMMENT = re.compile(r"<!--(=.*?| given) -->|<!-- lines-\S+ -->\n", re.DOTALL)
 
 
 def _markdown(text: str, name: str) -> Cell:
@@ -58,7 +58,7 @@ def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
         return
     notebook = json.loads(source[0])
     for cell in notebook["cells"]:
-        cell["source"] = _NUMBER_CHECK.sub("", "".join(cell["source"]))
+        cell["source"] = _TOOLS_COMMENT.sub("", "".join(cell["source"]))
     first, *rest = notebook["cells"]
     if docname != app.config.root_doc:
         title, _, introduction = first["source"].partition("\n")
@@ -140,8 +140,9 @@ def _derive(app: Sphinx, error: Exception | None) -> None:
     _write_copies(app, chapters)
     book = {label: piece for each in chapters.values() for label, piece in each.pieces.items()}
     pages = {path.stem: path.relative_to(root).with_suffix(".html").as_posix() for path in paths}
+    lines = proof_lines.marked(paths)
     try:
-        course = [parser.read(path, book, set(pages)) for path in _lecture_sources(root)]
+        course = [parser.read(path, book, lines, set(pages)) for path in _lecture_sources(root)]
     except parser.LectureError as fault:
         logging.getLogger(__name__).error(str(fault))
         app.statuscode = 1

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from . import book_pieces
+from . import book_pieces, proof_lines
 
 MINUTES = {"Proof": 4, "Exercise": 6}  # any other slide takes two
 _KIND = re.compile(r"(Recap|Proof|Question|Exercise|Solution): +")
@@ -112,8 +112,10 @@ def chapters(path: Path) -> list[str]:
     return line[1].replace(",", " ").split() if line else []
 
 
-def read(path: Path, book: dict[str, str], chapter_names: set[str]) -> Lecture:
-    """`book` has the pieces that the lecture may pull, by their labels."""
+def read(
+    path: Path, book: dict[str, str], lines: dict[str, list[str]], chapter_names: set[str]
+) -> Lecture:
+    """`book` and `lines` have what the lecture may pull, by its labels."""
     if not (name := re.fullmatch(r"lecture-(\d+)", path.stem)):
         raise LectureError(path, 1, "a lecture's file is named like lecture-3.md")
     # Blanking a comment but for its line ends keeps the line numbers.
@@ -127,6 +129,7 @@ def read(path: Path, book: dict[str, str], chapter_names: set[str]) -> Lecture:
                 raise LectureError(path, number, f"the book has no chapter {unknown[0]!r}")
         elif sections:
             try:
+                line = proof_lines.filled(line, lines)
                 sections[-1][1].append(_PULL.sub(lambda match: _pull(match, book), line))
             except ValueError as error:
                 raise LectureError(path, number, str(error)) from None

@@ -78,7 +78,7 @@ def wide_svd(X: Array, alpha: float, centred: bool) -> tuple[Array, Array, Array
 
 def by_row_space(X: Array, y: Array, alpha: float, intercept: bool) -> Factors | None:
     """Ridge regression in O(T^2 n). With `intercept`, the other columns must be centred."""
-    penalised = X[:, : X.shape[1] - intercept]
+    penalised = X[:, :-1] if intercept else X
     if (svd := wide_svd(penalised, alpha, intercept)) is None:
         return None
     U, singular, V = svd

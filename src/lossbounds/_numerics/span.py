@@ -22,10 +22,10 @@ class Span:
     `counts` says how many times each row counts.
     """
 
-    # Pickles from 0.1.0 name the attributes below, and have none of these three.
-    _origin: Array | None = None  # subtracted from each row, in proportion to column `_ones`
-    _ones: int = -1
-    _row_space: Array | None = None
+    # A stored object may lack these three. It names all the others, so they keep their names.
+    _origin: Array | None = None  # the offsets taken from the columns before factorising
+    _ones: int = -1  # the place of the constant column, whose weight makes up for those offsets
+    _row_space: Array | None = None  # a basis of the rows, for a ridge on fewer rows than columns
 
     def __init__(
         self,
@@ -36,27 +36,31 @@ class Span:
         counts: Array | None = None,
     ) -> None:
         n = X.shape[1]
-        if alpha and n - intercept > MAX_RIDGE_COLUMNS:
+        penalised = n - 1 if intercept else n
+        if alpha and penalised > MAX_RIDGE_COLUMNS:
             raise ValueError(
-                f"X has {n - intercept:,} columns, and alpha > 0 allows {MAX_RIDGE_COLUMNS:,}; "
+                f"X has {penalised:,} columns, and alpha > 0 allows {MAX_RIDGE_COLUMNS:,}; "
                 'use KernelForsterWarmuth(kernel="linear") or alpha=0'
             )
         self._intercept = intercept
         self.ridge = np.full(n, alpha)
-        self.ridge[n - intercept :] = 0
+        self.ridge[penalised:] = 0
         root = None if counts is None else np.sqrt(counts)
         y = y if root is None else y * root
         self._unit = magnitude(y)
 
         factors = self._factorise(X, y / self._unit, alpha, root)
         self.whitener, self._coordinates, directions, self._row_space = factors
-        found: Any = directions or (None,) * len(Directions._fields)
-        self._scale, self._singular, self._basis, self._tolerance, self._empty = found
+        if directions is not None:  # only needed where the rows do not span the whole space
+            self._scale, self._singular, self._basis, self._tolerance, self._empty = directions
         self.rank = self.whitener.shape[1]
         self._deficient = self.rank < n and self._row_space is None
 
     def _factorise(self, X: Array, y: Array, alpha: float, root: Array | None) -> Factors:
-        """Try the fastest way first."""
+        """Use a quick factorisation if it is accurate on these rows, and otherwise QR.
+
+        `root` has the square root of each row's count.
+        """
         T, n = X.shape
 
         def rows() -> Array:
@@ -73,7 +77,8 @@ class Span:
                 return factors
             self._origin = None
 
-        # A column far from zero looks like a multiple of the ones, until its offset is removed.
+        # A column such as timestamps is large and nearly constant. In floating point it looks like
+        # a multiple of a column of ones, and would be lost, unless we first subtract its offset.
         low, high = X.min(axis=0), X.max(axis=0)
         ones = np.flatnonzero((low == 1) & (high == 1))
         origin = offsets(X[0], low, high)
@@ -85,7 +90,8 @@ class Span:
         plain = factorisation.by_qr(rows(), y, self.ridge, np.zeros(n))
         if alpha or not ones.size or not origin.any() or len(plain.coordinates) == min(T, n):
             return plain
-        # The weight of a reader's own ones counts in the norm, so shift only to save a direction.
+        # Here X has its own column of ones. Subtracting offsets changes that column's weight, and
+        # so which weights are the shortest. We do it only if it raises the rank.
         self._origin, self._ones = origin, int(ones[-1])
         shifted = factorisation.by_qr(rows(), y, self.ridge, removed)
         if len(shifted.coordinates) > len(plain.coordinates):
@@ -98,8 +104,7 @@ class Span:
 
     @property
     def _directions(self) -> Directions:
-        found: Any = (self._scale, self._singular, self._basis, self._tolerance, self._empty)
-        return Directions(*found)
+        return Directions(self._scale, self._singular, self._basis, self._tolerance, self._empty)
 
     def outside(self, X: Array) -> Any:
         """Which rows lie further from the span than rounding can explain."""
@@ -112,7 +117,8 @@ class Span:
         inside = rows @ found.basis.T
         rows -= inside @ found.basis
         squared_distance = np.einsum("ij,ij->i", rows, rows)
-        # The span is least certain along its thin directions, which is where h is large.
+        # Rounding tilts a direction of the span by about its tolerance over its singular value.
+        # So a row may seem this far from the span, and still lie in it.
         noise = inside**2 @ (8 * found.tolerance / found.singular) ** 2
         return ~(squared_distance <= noise) | X[:, found.empty].any(axis=1)
 
