@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 import prose_numbers
 import pytest
+from quick_kernels import quick_kernels
 
 from book._tools.refresh import refresh
 
@@ -33,7 +34,8 @@ def report(tmp_path_factory):
     cells = [nbformat.v4.new_markdown_cell(text) for text, _ in CASES.values()]
     cells.append(nbformat.v4.new_code_cell("worst, record = 2554 / 5000, (3, 48)"))
     nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
-    refresh(path)
+    with quick_kernels():
+        refresh(path)
     command = [sys.executable, "-m", "pytest", "-v", "--color=no", "-c", ROOT / "pyproject.toml"]
     return subprocess.run([*command, path], capture_output=True, text=True).stdout
 

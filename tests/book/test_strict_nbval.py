@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from quick_kernels import quick_kernels
 from strict_nbval import PLOTTED
 
 from book._tools.refresh import refresh
@@ -93,7 +94,8 @@ def report(tmp_path_factory):
     path = tmp_path_factory.mktemp("nbval") / "cases.ipynb"
     sources = [SETUP, *(saved for saved, _, _ in CASES.values())]
     nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]), path)
-    refresh(path)
+    with quick_kernels():
+        refresh(path)
     notebook = nbformat.read(path, as_version=4)
     cells = dict(zip(CASES, notebook.cells[1:], strict=True))
     for name, (saved, changed, _) in CASES.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from made_up_class import YEAR
+from quick_kernels import quick_kernels
 
 from book._tools.course import handouts, sets
 
@@ -27,7 +28,8 @@ GIVEN_OUT = {
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    handouts.build(folder := tmp_path_factory.mktemp("course"), YEAR)
+    with quick_kernels():
+        handouts.build(folder := tmp_path_factory.mktemp("course"), YEAR)
     return folder
 
 

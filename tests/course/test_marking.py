@@ -160,6 +160,7 @@ def test_a_proof_is_found_wherever_it_was_typed(read):
 def test_a_lab_is_marked_on_the_numbers_of_the_identifier_that_was_typed(mark, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
     cells = answered("lab3", changes={"lab3-identifier": "identifier = ' 007 '"})
+    cells = [cell | {"source": cell["source"].replace("\nsetup()", "")} for cell in cells]
     result = mark(untidy([*cells, code("wrong_step = 3")], random.Random(0)), "lab3")
     assert (result.mark, result.identifier) == (15, "007")
     assert result.failures["lab3-5-hidden"].endswith("small squares and a large sum.")

@@ -10,7 +10,8 @@ import hashlib
 import re
 
 import numpy as np
-from nbval import plugin
+from nbval import kernel, plugin
+from quick_kernels import quick_kernels
 from text_checks import text_items
 
 PLOTTED = "application/vnd.lossbounds.plotted+json"
@@ -23,6 +24,7 @@ EXEMPTION = re.compile(r"#\s*(PYTEST_VALIDATE_|NBVAL_)|^nbval-|^raises-exception
 plain_compare = plugin.IPyNbCell.compare_outputs
 plain_run = plugin.IPyNbCell.runtest
 plain_collect = plugin.IPyNbFile.collect
+plain_setup = plugin.IPyNbFile.setup
 
 
 def coordinates(text, scale):
@@ -129,6 +131,13 @@ def collect(self):
     yield from text_items(self)
 
 
+def start_kernel(self):
+    with quick_kernels():
+        plain_setup(self)
+
+
+kernel.pformat = type  # nbval formats every message, pictures and all, for a log that is off
+plugin.IPyNbFile.setup = start_kernel
 plugin.IPyNbFile.collect = collect
 plugin.IPyNbCell.compare_outputs = compare_outputs
 plugin.IPyNbCell.runtest = runtest

@@ -1,5 +1,6 @@
 """The pytest items that hold a notebook's text, and the pages that quote it, to its results."""
 
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -15,6 +16,7 @@ def _values(result):
 """
 
 
+@cache
 def quoting_pages():
     """The text of each page that may quote a chapter's numbers, by its path."""
     paths = [ROOT / "README.md", *sorted((ROOT / "book").rglob("*.md"))]
@@ -24,6 +26,11 @@ def quoting_pages():
         text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         pages[path.relative_to(ROOT).as_posix()] = text
     return pages
+
+
+@cache
+def _quoted_passages():
+    return {page: list(prose_numbers.passages(text)) for page, text in quoting_pages().items()}
 
 
 class WrongNumber(Exception):
@@ -79,6 +86,6 @@ def text_items(file):
             opening = " ".join(cell.source.split()[:6])
             name = f"Text in cell {position} from the top ({opening} ...)"
             yield Text.from_parent(file, name=name, passages=own, given=given)
-    for page, text in quoting_pages().items():
-        if quotes := [p for p in prose_numbers.passages(text) if p.notebook == file.path.stem]:
+    for page, passages in _quoted_passages().items():
+        if quotes := [passage for passage in passages if passage.notebook == file.path.stem]:
             yield Text.from_parent(file, name=f"Text in {page}", passages=quotes, given=given)

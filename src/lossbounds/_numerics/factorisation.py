@@ -70,7 +70,7 @@ def wide_svd(X: Array, alpha: float, centred: bool) -> tuple[Array, Array, Array
     if len(X) <= centred or not 1e-100 < np.abs(X).max() < 1e100:
         return None
     V, singular, Ut = np.linalg.svd(X.T, full_matrices=False)
-    kept = len(X) - centred
+    kept = len(X) - 1 if centred else len(X)
     if singular[0] > _WIDE_CONDITION * np.sqrt(singular[kept - 1] ** 2 + alpha):
         return None
     return Ut[:kept].T, singular[:kept], V[:, :kept]

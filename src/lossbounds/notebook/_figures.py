@@ -74,7 +74,10 @@ def setup() -> None:
 
 def _frame(figure: Figure) -> dict[str, Any]:
     drawn, packed = io.BytesIO(), io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=100 * _PIXELS_PER_POINT, facecolor="white")
+    unpacked = {"compress_level": 0}  # it is read back at once
+    figure.savefig(
+        drawn, format="png", dpi=100 * _PIXELS_PER_POINT, facecolor="white", pil_kwargs=unpacked
+    )
     # A palette makes the file a third of the size.
     image = Image.open(drawn).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE)
     # The slides' tests cannot measure the letters in a picture, so it states the smallest,
