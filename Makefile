@@ -40,8 +40,9 @@ edit: .venv/.with-edit
 refresh: $(READY)
 	$(BIN)/python -m book._tools.refresh $(NOTEBOOKS)
 
+# It borrows the tests' exact arithmetic and their made-up class.
 bench: .venv/.with-bench
-	PYTHONPATH=. $(BIN)/python tests/tools/bench.py
+	PYTHONPATH=tests/tools $(BIN)/python -m book._tools.bench
 
 course: $(READY)
 	$(BIN)/python -m book._tools.course.handouts --year $(YEAR) --main "$(MAIN)" --resit "$(RESIT)"

@@ -1,5 +1,6 @@
 """Fits a rule that is a function of the least-squares prediction p and of h = x'A^+x."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -100,4 +101,11 @@ class TallyPredictor:
         if not drawn.any():
             return np.full(len(counts), center)
         span = self._rule._factor(self._X[drawn], self._y[drawn], counts[drawn])
-        return self._rule._from_span(span, self._X, center)
+        instances, places = self._distinct
+        predictions: Array = self._rule._from_span(span, instances, center)[places]
+        return predictions
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, Any]:
+        """Examples often share their instance, which then needs only one prediction."""
+        return np.unique(self._X, axis=0, return_inverse=True)

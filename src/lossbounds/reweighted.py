@@ -14,7 +14,7 @@ _SERIES_TERMS = 15  # each is at most 4/49 of the last, so these reach machine p
 
 
 def _P(xi: Array) -> Any:
-    return 1 + xi - xi**2 / 2  # the Taylor polynomial of sqrt(1 + 2 xi)
+    return 1 + xi * (1 - 0.5 * xi)  # the Taylor polynomial of sqrt(1 + 2 xi)
 
 
 class ReweightedVovk(Regressor):
@@ -60,7 +60,7 @@ class ReweightedVovk(Regressor):
             # Sherman-Morrison adds each query to the hat matrix of the training instances.
             H_Ts, xi_T = g / (1 + h), h / (1 + h)
             xi_s = xi_before - g * H_Ts
-            predictions[rows] = (H_Ts * _P(xi_s) * _P(xi_T) / (1 + xi_s + xi_T)) @ self._y
+            predictions[rows] = (H_Ts * _P(xi_s) / (1 + xi_T + xi_s)) @ self._y * _P(xi_T[:, 0])
         return predictions
 
     def _held_out(self, X: Array, y: Array) -> Array:

@@ -1,17 +1,13 @@
 """A wrong number in a notebook's text fails that notebook's test, naming the cell."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import nbformat
 import prose_numbers
 import pytest
+from inner_run import report_on
 from quick_kernels import quick_kernels
 
 from book._tools.refresh import refresh
 
-ROOT = Path(__file__).parents[2]
 # The text, and what its failure must say.
 CASES = {
     "right": ("About $0.511/T$<!--= worst -->, by Theorem 5.1.", None),
@@ -36,8 +32,7 @@ def report(tmp_path_factory):
     nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
     with quick_kernels():
         refresh(path)
-    command = [sys.executable, "-m", "pytest", "-v", "--color=no", "-c", ROOT / "pyproject.toml"]
-    return subprocess.run([*command, path], capture_output=True, text=True).stdout
+    return report_on(path)
 
 
 @pytest.mark.parametrize(("position", "name"), list(enumerate(CASES, start=1)))

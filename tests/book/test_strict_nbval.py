@@ -1,18 +1,13 @@
 """The notebook check fails on each kind of change, and passes on round-off."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import nbformat
 import pytest
+from inner_run import report_on
 from quick_kernels import quick_kernels
 from strict_nbval import PLOTTED
 
 from book._tools.refresh import refresh
 
-ROOT = Path(__file__).parents[2]
 SETUP = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 from lossbounds.notebook import progress, setup, slider, table
@@ -105,18 +100,7 @@ def report(tmp_path_factory):
     cells["swapped image"].outputs[0].data["image/png"] = other_image
     del cells["no plotted data"].outputs[0].data[PLOTTED]
     nbformat.write(notebook, path)
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-v",
-        "--color=no",
-        "-c",
-        ROOT / "pyproject.toml",
-        path,
-    ]
-    environment = {**os.environ, "PYTHONUTF8": "1"}
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment).stdout
+    return report_on(path)
 
 
 @pytest.mark.parametrize(("number", "name"), list(enumerate(CASES, start=1)))

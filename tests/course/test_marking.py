@@ -1,16 +1,25 @@
 """Right work gets its marks, wrong work gets a reason, and the marker's own faults cost nothing."""
 
+import contextlib
 import dataclasses
 import random
 from pathlib import Path
 
 import pytest
 from made_up_class import YEAR, answered, blank, code, hand_in, text, untidy
+from quick_kernels import quick_kernels
 
 from book._tools.course import kernel, marking, notebooks, sets
 
 RELEASED = Path(__file__).parents[1] / "data/second-release/hw2-answered.json"
 POINTS = {"hw1": 18, "hw2": 19, "hw3": 17, "hw4": 18}
+
+
+@pytest.fixture(autouse=True)
+def kernels(request):
+    """A test that patches how a kernel starts gets one that is started as in `make grade`."""
+    with contextlib.nullcontext() if "monkeypatch" in request.fixturenames else quick_kernels():
+        yield
 
 
 @pytest.fixture

@@ -42,6 +42,10 @@ class _Kernel:
         self.pid, self.kill = self._process.pid, self._process.kill
         self.wait = self._process.join
 
+    def send_signal(self, number):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self.pid, number)
+
     def poll(self):
         return self._process.exitcode
 

@@ -12,13 +12,13 @@ def fractions(values):
 
 
 def solve(A, b):
-    """Some solution of the consistent system A z = b."""
+    """Some solution of the consistent system A z = b. The right side may have several columns."""
     rows = [[QQ(v.numerator, v.denominator) for v in map(Fraction, row)] for row in np.c_[A, b]]
-    reduced, pivots = DomainMatrix(rows, (len(A), len(A) + 1), QQ).rref()
-    z = np.full(len(A), Fraction(0))
+    reduced, pivots = DomainMatrix(rows, (len(A), len(rows[0])), QQ).rref()
+    z = np.full((len(A), len(rows[0]) - len(A)), Fraction(0))
     for row, pivot in zip(reduced.to_list(), pivots, strict=False):
-        z[pivot] = Fraction(int(row[-1].numerator), int(row[-1].denominator))
-    return z
+        z[pivot] = [Fraction(int(v.numerator), int(v.denominator)) for v in row[len(A) :]]
+    return z.reshape(np.shape(b))
 
 
 def predictions(X, y, queries, alpha=0):
@@ -36,7 +36,7 @@ def predictions(X, y, queries, alpha=0):
 
 def hat_matrix(X):
     X = fractions(X)
-    return np.array([X @ solve(X.T @ X, x) for x in X])
+    return X @ solve(X.T @ X, X.T)
 
 
 def reweighted_held_out(X, y):

@@ -1,0 +1,120 @@
+"""Prints the tables, and exits with 1 if a target is missed."""
+
+import contextlib
+import io
+import platform
+import random
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import made_up_class
+import numpy as np
+import rational
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_limits
+
+import lossbounds as lb
+
+from ..course.grade import grade
+from .contests import CONTESTS, Job, data
+
+
+def best_times(*jobs: Job, repeats: int = 5) -> Any:
+    """The jobs take turns, so that a busy moment does not fall on one of them alone."""
+    times = np.empty((repeats, len(jobs)))
+    for repeat, index in np.ndindex(times.shape):
+        start = time.perf_counter()
+        jobs[index]()
+        times[repeat, index] = time.perf_counter() - start
+    return times.min(axis=0)
+
+
+def peak_memory(job: Job) -> int:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def speed() -> Iterator[bool]:
+    print("| Work | Peer | Ours, ms | Peer, ms | Speed-up | Target |\n|:--|:--|--:|--:|--:|--:|")
+    for work, peer, target, prepare in CONTESTS:
+        ours, theirs = 1000 * best_times(*prepare())
+        ratio = theirs / ours
+        print(f"| {work} | {peer} | {ours:,.0f} | {theirs:,.0f} | {ratio:.3g} | {target or ''} |")
+        yield ratio >= target
+
+
+def growth() -> Iterator[bool]:
+    jobs: dict[str, Callable[[Any, Any], Any]] = {
+        "`ForsterWarmuth`, fit and predict": lambda X, y: lb.ForsterWarmuth().fit(X, y).predict(X),
+        "Leave-one-out": lambda X, y: lb.ForsterWarmuth().leave_one_out(X, y),
+        "`vovk_forecast`": lambda X, y: lb.vovk_forecast(X, y),
+    }
+    samples = data(100_000, 50), data(1_000_000, 50)
+    print(
+        "\n| From 100,000 to 1,000,000 rows of 50 | Time grows | Peak memory grows |\n|:--|--:|--:|"
+    )
+    for name, job in jobs.items():
+        calls = [partial(job, *sample) for sample in samples]
+        times, peaks = best_times(*calls, repeats=3), [peak_memory(call) for call in calls]
+        print(f"| {name} | {times[1] / times[0]:.1f} | {peaks[1] / peaks[0]:.1f} |")
+        yield max(times[1] / times[0], peaks[1] / peaks[0]) <= 12
+
+
+def marking(students: int = 120, target: float = 3) -> bool:
+    """A class's right but untidy answers to homework 2, from the folder to the feedback."""
+    choices = random.Random(0)
+    work = {
+        f"student {k}.ipynb": made_up_class.untidy(made_up_class.answered(), choices)
+        for k in range(students)
+    }
+    with tempfile.TemporaryDirectory() as name, contextlib.redirect_stdout(io.StringIO()) as log:
+        source = made_up_class.hand_in(Path(name, "class"), work)
+        start = time.perf_counter()
+        grade(source, Path(name, "marks"), made_up_class.YEAR)
+        each = (time.perf_counter() - start) / students
+    assert log.getvalue().count("hw2: 19") == students
+    print("\n| Work, on all cores | Seconds for each | Target |\n|:--|--:|--:|")
+    print(f"| `make grade`, {students} submissions | {each:.1f} | {target} |")
+    return each <= target
+
+
+def digits() -> None:
+    longley = sm.datasets.longley.load_pandas()
+    X, y = np.c_[np.ones(16), longley.exog], longley.endog.to_numpy()
+    exact = rational.predictions(X, y, X)["LeastSquares"]
+    fits = {
+        "`LeastSquares`": lb.LeastSquares().fit(X, y).predict(X),
+        "`LeastSquares`, `fit_intercept=True`": (
+            lb.LeastSquares(fit_intercept=True).fit(X[:, 1:], y).predict(X[:, 1:])
+        ),
+        "LinearRegression, `fit_intercept=False`": (
+            LinearRegression(fit_intercept=False).fit(X, y).predict(X)
+        ),
+        "LinearRegression, which centres": LinearRegression().fit(X[:, 1:], y).predict(X[:, 1:]),
+        "statsmodels OLS": sm.OLS(y, X).fit().predict(X),
+        "The paper's formula, with `pinv`": X @ np.linalg.pinv(X.T @ X) @ (y @ X),
+    }
+    print("\n| Fitted values on Longley | Correct digits |\n|:--|--:|")
+    for name, fit in fits.items():
+        print(f"| {name} | {rational.digits(fit, exact):.1f} |")
+
+
+if __name__ == "__main__":
+    packages = ", ".join(f"{p} {version(p)}" for p in ("numpy", "scipy", "scikit-learn", "river"))
+    print(f"{platform.machine()}, Python {platform.python_version()}, {packages}\n")
+    with threadpool_limits(1):
+        met = [*speed(), *growth()]
+        digits()
+    met.append(marking())
+    sys.exit(0 if all(met) else "A target was missed.")

@@ -1,0 +1,201 @@
+"""Each routine beside its peer. A contest first checks that the two agree."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from river.linear_model import BayesianLinearRegression
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LinearRegression, Ridge, RidgeCV, SGDRegressor
+
+import lossbounds as lb
+
+Job = Callable[[], Any]
+Pair = tuple[Job, Job]  # ours, and the peer's
+rng = np.random.default_rng(0)
+
+
+class Contest(NamedTuple):
+    work: str
+    peer: str
+    target: float  # the least speed-up that passes
+    prepare: Callable[[], Pair]
+
+
+def agree(ours: Any, theirs: Any) -> None:
+    np.testing.assert_allclose(ours, theirs, rtol=1e-6, atol=1e-6)
+
+
+def data(rows: int, columns: int, condition: float = 1) -> tuple[Any, Any]:
+    rotation = np.linalg.qr(rng.normal(size=(columns, columns)))[0]
+    X = rng.normal(size=(rows, columns)) * np.geomspace(1, 1 / condition, columns) @ rotation
+    return X, X @ rng.normal(size=columns) + rng.normal(size=rows)
+
+
+def fit_and_predict(condition: float) -> Pair:
+    X, y = data(100_000, 50, condition)
+
+    def peer() -> Any:
+        return LinearRegression(fit_intercept=False).fit(X, y).predict(X)
+
+    def ours() -> Any:
+        return lb.LeastSquares().fit(X, y).predict(X)
+
+    agree(ours(), peer())
+    return ours, peer
+
+
+def shrunk_fit_and_predict(condition: float) -> Pair:
+    X, y = data(100_000, 50, condition)
+
+    def peer() -> Any:
+        return LinearRegression(fit_intercept=False).fit(X, y).predict(X)
+
+    rule = lb.ForsterWarmuth().fit(X, y)
+    agree(rule.predict(X) / (1 - rule.query_leverage(X)) ** 2, peer())
+    return lambda: lb.ForsterWarmuth().fit(X, y).predict(X), peer
+
+
+def leave_one_out() -> Pair:
+    X, y = data(100_000, 50)
+
+    def peer() -> Any:
+        return RidgeCV([1.0], fit_intercept=False, store_cv_results=True).fit(X, y).cv_results_
+
+    def ours() -> Any:
+        return (lb.LeastSquares(1.0).leave_one_out(X, y) - y) ** 2
+
+    agree(ours(), peer().ravel())
+    return ours, peer
+
+
+def reweighted_leave_one_out() -> Pair:
+    X, y = data(100_000, 50)
+    rule = lb.ReweightedVovk()
+    agree(rule.leave_one_out(X, y)[0], rule.fit(X[1:], y[1:]).predict(X[:1]))
+    return lambda: rule.leave_one_out(X, y), lambda: lb.Vovk().leave_one_out(X, y)
+
+
+def forecast() -> Pair:
+    X, y = data(100_000, 20)
+    stream = [(dict(enumerate(x)), outcome) for x, outcome in zip(X.tolist(), y, strict=True)]
+
+    def peer(rows: Any = stream) -> Any:
+        model, predictions = BayesianLinearRegression(alpha=1, beta=1), []
+        for x, outcome in rows:
+            predictions.append(model.predict_one(x))
+            model.learn_one(x, outcome)
+        return predictions
+
+    # The peer is on-line ridge regression, which is Vovk's prediction times 1 + h.
+    h = [X[t] @ np.linalg.solve(np.eye(20) + X[:t].T @ X[:t], X[t]) for t in range(500)]
+    agree(lb.vovk_forecast(X, y, 1)[:500] * (1 + np.array(h)), peer(stream[:500]))
+    return lambda: lb.vovk_forecast(X, y, 1), peer
+
+
+def simulation() -> Pair:
+    source, runs = lb.FiniteDistribution(*data(200, 5)), 2000
+    learner = LinearRegression(fit_intercept=False)
+
+    def peer() -> Any:
+        drawn = rng.integers(200, size=(runs, 49))
+        fits = (learner.fit(source.X[rows], source.y[rows]).coef_ for rows in drawn)
+        return [np.mean((source.X @ w - source.y) ** 2) for w in fits]
+
+    def ours(rule: Any = None) -> Any:
+        return lb.excess_risk(rule or lb.LeastSquares(), source, 50, runs=runs, seed=0)
+
+    agree(ours().samples, ours(learner).samples)
+    return ours, peer
+
+
+def descent(runs: int, m: int) -> Pair:
+    X, y = rng.uniform(-0.4, 0.4, (runs, m, 5)), rng.uniform(-1, 1, (runs, m))
+    steps = 0.1 / np.sqrt(np.arange(1, m + 1))
+    # The peer's loss is half of ours, and it cannot project, so the ball is out of reach.
+    options = {"penalty": None, "fit_intercept": False, "shuffle": False, "tol": None}
+    learner = SGDRegressor(eta0=0.2, power_t=0.5, max_iter=1, **options)
+
+    def peer() -> Any:
+        return [learner.fit(*run).coef_.copy() for run in zip(X, y, strict=True)]
+
+    def ours() -> Any:
+        return lb.online_gradient_descent(X, y, radius=100, step=steps).iterates[:, -1]
+
+    agree(ours(), peer())
+    return ours, peer
+
+
+def wide_ridge() -> Pair:
+    X, y = rng.normal(size=(50, 5000)), rng.normal(size=50)
+
+    def peer() -> Any:
+        return Ridge().fit(X, y).predict(X)
+
+    def ours() -> Any:
+        return lb.ForsterWarmuth(1, fit_intercept=True).fit(X, y).predict(X)
+
+    agree(lb.LeastSquares(1, fit_intercept=True).fit(X, y).predict(X), peer())
+    return ours, peer
+
+
+def wide_leave_one_out() -> Pair:
+    X, y = data(300, 600)
+    rule = lb.LeastSquares()
+    agree(rule.leave_one_out(X, y)[0], rule.fit(X[1:], y[1:]).predict(X[:1]))
+    return lambda: rule.leave_one_out(X, y), lambda: rule.fit(X, y)
+
+
+def kernel() -> Pair:
+    X, y = data(3000, 10)
+
+    def peer() -> Any:
+        return KernelRidge(kernel="rbf").fit(X, y).predict(X)
+
+    rule = lb.KernelForsterWarmuth().fit(X, y)
+    agree(rule.predict(X) / (1 - rule.query_leverage(X)) ** 2, peer())
+    return lambda: lb.KernelForsterWarmuth().fit(X, y).predict(X), peer
+
+
+CONTESTS = [
+    Contest(
+        "`LeastSquares`, fit and predict, 100,000 × 50",
+        "LinearRegression",
+        3,
+        partial(fit_and_predict, 1),
+    ),
+    Contest(
+        "The same, condition number 1e5", "LinearRegression", 1.5, partial(fit_and_predict, 1e5)
+    ),
+    Contest(
+        "`ForsterWarmuth`, fit and predict, 100,000 × 50",
+        "LinearRegression",
+        3,
+        partial(shrunk_fit_and_predict, 1),
+    ),
+    Contest(
+        "The same, condition number 1e5",
+        "LinearRegression",
+        1.5,
+        partial(shrunk_fit_and_predict, 1e5),
+    ),
+    Contest("Leave-one-out, 100,000 × 50", "RidgeCV, one alpha", 1.5, leave_one_out),
+    Contest("The same, `ReweightedVovk`", "`Vovk`", 0.2, reweighted_leave_one_out),
+    Contest("`vovk_forecast`, 100,000 × 20", "river's BayesianLinearRegression", 10, forecast),
+    Contest(
+        "`excess_risk`, 2,000 runs, T = 50, n = 5", "a loop over LinearRegression", 30, simulation
+    ),
+    Contest(
+        "Gradient descent, 2,000 runs of 1,000 × 5",
+        "a loop over SGDRegressor",
+        5,
+        partial(descent, 2000, 1000),
+    ),
+    Contest(
+        "Gradient descent, one run of 100,000 × 5", "SGDRegressor", 0, partial(descent, 1, 100_000)
+    ),
+    Contest("`ForsterWarmuth` with a ridge, fit and predict, 50 × 5,000", "Ridge", 0.1, wide_ridge),
+    Contest("Least squares' leave-one-out, 300 × 600", "one fit of ours", 0.2, wide_leave_one_out),
+    Contest("Kernel rule, fit and predict, 3,000 × 10", "KernelRidge", 0, kernel),
+]
