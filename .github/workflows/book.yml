@@ -26,7 +26,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python -m pip install -r requirements.txt
-      - run: python -m pytest -q -n auto --dist loadfile
+      - run: python -m pytest -q -n auto
         env:
           OMP_NUM_THREADS: "1"
 

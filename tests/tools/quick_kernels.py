@@ -1,7 +1,7 @@
 """Starts each kernel as a copy of a process that has imported the libraries already.
 
-That saves two seconds a notebook. Each kernel is still a new process, in which no notebook has run
-and our own package is not yet imported. Copying a process is safe only on Linux.
+That saves two seconds a notebook. Each kernel is still a new process, in which no notebook has run.
+Copying a process is safe only on Linux.
 """
 
 import contextlib
