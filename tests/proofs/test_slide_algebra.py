@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tex_values import relations
+from tex_values import relations, tokens, whole_value
 
 import lossbounds as lb
 from book._tools.slides import proof_lines
@@ -67,7 +67,9 @@ def leave_one_out():
     error = rule.leave_one_out(X, y) - y
     names = {"y": y, r"\xi": xi, r"\zeta": zeta, "k": 1 - xi, r"\text{fit}": fit}
     names |= {r"\text{the learner's error}": error, r"\text{the comparator's error}": fit - y}
+    names |= {r"\hat y": error + y, "p": lb.LeastSquares().leave_one_out(X, y)}
     names |= {r"\text{difference}": error**2 - (fit - y) ** 2}
+    names[r"\hat y_T"] = names[r"\hat y"]
     pairs = X @ np.linalg.pinv(X) - np.diag(xi)
     names |= {r"\xi_s": xi[:, None], "y_s": y[:, None], "H_{st}": pairs}
     return names | {r"\operatorname{gap}": lb.leave_one_out_gap(rule, X, y)}
@@ -78,7 +80,7 @@ def one_query():
     b, after = X[1:, 0] @ y[1:], A + x**2
     names = {"A_{T-1}": A, "A_{T-1}^+": 1 / A, "A_T": after, "A_T^+": 1 / after, "b_{T-1}": b}
     names |= {"x_T": x, "u": x / A, "h": x**2 / A, "p": b * x / A}
-    return names | {r"\zeta_T": rule.predict([[x]])[0]}
+    return names | {r"\zeta_T": rule.predict([[x]])[0], r"\xi_T": rule.query_leverage([[x]])[0]}
 
 
 def centred():
@@ -125,12 +127,14 @@ EXAMPLES = [
     ("First let the instance in, then the outcome", forecaster(), 10),
     ("Everything else cancels", forecaster(), 5),
     ("use the determinant", forecaster(), 9),
+    ("shrink least squares, and it is safe", leave_one_out(), 1),
     ("An outcome pulls its own fit", three_instances(), 2),
     ("Write down both errors on one example", leave_one_out(), 6),
     ("The cross terms cancel", leave_one_out(), 7),
     ("Drop what helps, and spend the budget", leave_one_out(), 8),
     ("A distant query is shrunk almost to zero", {}, 1),
-    ("Try the old answer in the new matrix", one_query(), 6),
+    ("Try the old answer in the new matrix", one_query(), 8),
+    ("Centring keeps the guarantee", centred(), 2),
     ("A mixture loses at most the mixture of the losses", centred(), 2),
     ("A miniature, with two coins", {}, 2),
     ("We already know its score", bayes_rule(), 2),
@@ -158,6 +162,20 @@ def test_a_derivation_holds_on_an_example(title, names, count):
     found = [pair for pair in found if not re.fullmatch(r"[^+/(]+ = [\d ]+", pair[0])]
     assert [relation for relation, holds in found if not holds] == []
     assert len(found) == count
+
+
+def test_a_formula_with_a_leverage_is_a_prediction_or_an_error():
+    """In a sentence or a table, a formula stands alone, with nothing to be equal to."""
+    names = leave_one_out()
+    meant = [names[name] for name in (r"\hat y", r"\zeta", "p", r"\text{the comparator's error}")]
+    text = re.sub(r"(?s)\$\$.+?\$\$", "", "\n".join(SLIDES)).replace("_T", "_t")
+    formulas = [part for part in re.findall(r"\$(.+?)\$", text) if re.search(r"\(1 . \\xi", part)]
+    values = {
+        part: whole_value(tokens(part), names) for part in formulas if "zeta" in part or "p" in part
+    }
+    values = {part: value for part, value in values.items() if value is not None}
+    assert len(values) >= 6
+    assert [p for p, v in values.items() if not any(np.allclose(v, each) for each in meant)] == []
 
 
 def test_all_arithmetic_on_the_slides_and_in_the_notes_is_right():

@@ -94,7 +94,8 @@ def value_after(text, opening, names):
     return Reader(tokens(text.rpartition(opening)[2].lstrip("$ \n")), names).expression()
 
 
-def _value(side, names):
+def whole_value(side, names):
+    """The value of these tokens, or None if they cannot all be read."""
     reader = Reader(side, names)
     try:
         value = reader.expression()
@@ -106,7 +107,7 @@ def _value(side, names):
 def relations(formula, names):
     """Each relation whose two sides can be worked out, and whether it holds."""
     formula = re.sub(r"\\(begin|end)\{aligned\}", "", formula)
-    rows = [row.partition("&&") for row in formula.split("\\\\")]
+    rows = [row.partition("&&") for row in re.split(r"\\\\|, \\qquad", formula)]
     chains = []
     for row, _, _ in rows:
         if chains and tokens(row)[0] in RELATIONS:
@@ -116,6 +117,6 @@ def relations(formula, names):
     for chain in chains + [tokens(reason) for _, _, reason in rows]:
         parts = [list(part) for _, part in itertools.groupby(chain, RELATIONS.__contains__)]
         for left, [sign, *_], right in zip(parts, parts[1:], parts[2:], strict=False):
-            sides = _value(left, names), _value(right, names)
+            sides = whole_value(left, names), whole_value(right, names)
             if sign in RELATIONS and all(side is not None for side in sides):
                 yield " ".join([*left, sign, *right]), RELATIONS[sign](*sides)

@@ -17,7 +17,8 @@ _NUMBERS = re.compile(rf"(?:{_NUMBER.pattern}\n)*+", re.ASCII)
 _LOOKS_NUMERIC = re.compile(
     r"[-+−(]?[$€£]? ?[-+]?[.,]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)? ?[%$€£]?\)?"
 )
-_IDENTIFIER = re.compile(r"\n(?:0\d++|\d{16,}+)\n")  # as numbers, two of these could merge
+# As numbers, 007 and 07 would be equal, and so might two identifiers of sixteen digits or more.
+_IDENTIFIER = re.compile(r"\n(?:0\d++|\d{16,}+)\n")
 _Doubt = tuple[str, str]  # a cell, and what to say about it
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
@@ -79,7 +80,8 @@ def plain_kinds(
     sample: list[list[str]], text: str, separator: str, decimal: str | None
 ) -> dict[int, type]:
     """The columns that pandas may convert, going by the first rows: that is many times faster."""
-    # Any cell such as 00417 could be in a column whose first rows look like plain whole numbers.
+    # pandas would read a code such as 00417 as 417. If the file has one anywhere, no column of
+    # whole numbers is left to pandas, since the code may stand below the rows that we looked at.
     edge = rf'[\n "{re.escape(separator)}]'
     has_codes = re.search(rf"0(?<={edge}0)\d++(?:{edge}|$)", text)
     kinds: dict[int, type] = {}
@@ -102,7 +104,8 @@ def is_plain(values: pd.Series, kind: type, separator: str) -> bool:
         return False
     if kind is float:
         return True
-    # A gap turns whole numbers into floats. So does 1.000, which beside semicolons may be 1000.
+    # pandas gives floats for whole numbers if a cell is empty, which is harmless. It also does so
+    # for 1.000, which may mean a thousand in a file whose separator is not a comma.
     is_whole = values.dtype.kind == "i" or (separator == "," and not (values % 1 > 0).any())
     return is_whole and not (values.abs() >= 1e15).any()
 
@@ -163,7 +166,9 @@ def _why_text(column: Column, marks: str) -> _Doubt | None:
     values = column.values[column.present]
     if all(value.isascii() and value.isdigit() and len(value) < 16 for value in values):
         padded = [value for value in values if len(value) > 1 and value[0] == "0"]
-        if {len(value) for value in padded} == {min(map(len, values))}:  # as months are
+        if {len(value) for value in padded} == {
+            min(map(len, values))
+        }:  # all of one width, like months 01 to 12
             reason = "starts with 0, so the column is read as text; pandas.to_numeric converts it"
             return padded[0], reason
     if cell := _odd_cell(column, marks):
@@ -208,7 +213,7 @@ def _readings(column: Column, marks: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for mark in marks:
         spelt = text if mark == "." else text.translate(_SWAP_MARKS)
-        if found and spelt == text:  # whole numbers show no mark
+        if found and spelt == text:  # no cell has a point or a comma, so both readings agree
             found[mark] = found["."]
         elif _NUMBERS.fullmatch(spelt, 1):
             digits = np.array(spelt.replace(",", "").split(), dtype=object)

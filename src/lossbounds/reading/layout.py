@@ -51,7 +51,7 @@ def separated(text: str, given: str | None, decimal: str | None) -> tuple[str, s
     def agreement(separator: str) -> int:
         top = _top(text, separator)
         if separator == decimal and top and len(top[0][1]) == 1:
-            return 0  # one column of decimal commas
+            return 0  # a single name above cells such as 1,5: the commas are decimal marks
         widths = Counter(len(cells) for _, cells in top if len(cells) > 1)
         return max(widths.values(), default=0)
 
@@ -147,7 +147,8 @@ def _is_title(rows: list[_Row], used: list[int]) -> bool:
     """Whether the first of `rows` stands above the header, in a table with the `used` columns."""
     (line, cells), (next_line, next_cells), *rest = rows
     body = [row for _, row in rest]
-    unnamed = {i for i in used[1:] if not any(cells[i : i + 1])}  # the corner may be empty
+    # A header may leave its first cell empty, above a column of row labels.
+    unnamed = {i for i in used[1:] if not any(cells[i : i + 1])}
     next_is_full = all(any(next_cells[i : i + 1]) for i in used[1:])
     next_is_names = next_is_full and not _could_be_data(next_cells, body)
     if cells[0].startswith("#") and cells[0] != "#":
@@ -173,6 +174,7 @@ def _is_title(rows: list[_Row], used: list[int]) -> bool:
     names_the_corner = used[0] in texts and not next_cells[used[0]]
     if not unnamed & _numeric_columns(body) or (names_the_corner and len(texts) > 2):
         raise ValueError(doubt)
-    if names_the_corner or max(texts) > min(unnamed):  # a title's cells come before its gaps
+    # A title fills the first cells of its row. Text after an empty cell looks more like a header.
+    if names_the_corner or max(texts) > min(unnamed):
         warnings.warn(f"{doubt}. It is left out.", stacklevel=4)
     return True

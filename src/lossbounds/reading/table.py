@@ -109,7 +109,8 @@ def read_table(
         for column, row, doubt in doubts:
             warnings.warn(f"line {lines_of([row])[0]}, column {column!r}: {doubt}", stacklevel=2)
     numbers = pd.to_numeric(pd.Series(list(marks), dtype=object), errors="coerce").dropna()
-    return table.mask(table.isin(numbers.tolist())) if len(numbers) else table  # -999.0 is -999
+    # A numeric mark for a missing value counts however it is spelt: -999 also covers -999.0.
+    return table.mask(table.isin(numbers.tolist())) if len(numbers) else table
 
 
 @contextlib.contextmanager
@@ -132,7 +133,8 @@ def _body(layout: Layout, decimal: str | None, marks: set[str]) -> list[Column |
     kinds = plain_kinds(layout.sample, below, separator, decimal)
 
     def parsed(width: int) -> pd.DataFrame:
-        first_row = separator.join("0" * width)  # or pandas would take extra cells for an index
+        # A made-up first row fixes the width. Without it, pandas makes an index of surplus cells.
+        first_row = separator.join("0" * width)
         gaps: Any = dict.fromkeys(kinds, sorted(MISSING | marks))
         frame: pd.DataFrame = pd.read_csv(
             io.BytesIO((first_row + below).encode()),
