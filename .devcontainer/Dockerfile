@@ -6,6 +6,7 @@ USER teacher
 WORKDIR /book
 
 # The environment is made now, so that marking needs no network. Anyone may write to it,
-# since the container runs under the user id of whoever starts it.
+# since the container runs under the user id of whoever starts it. Only their owner could renew
+# the activation scripts, which make does not use.
 COPY --chown=teacher . .
-RUN umask 000 && make .venv/.installed
+RUN umask 000 && make .venv/.installed && rm .venv/bin/[Aa]ctivate*

@@ -15,7 +15,7 @@ from book._tools.course import CourseError, gradebook, marking
 from book._tools.course.grade import grade
 
 ROOT = Path(__file__).parents[2]
-NAMES = ["José Núñez", "李明", "王芳", "=1+1", "007", "Łukasz <b>"]
+NAMES = ["José Núñez", "李明", "王芳", "=1+1", "007", "Łukasz &lt;"]
 
 
 def rows(path):
@@ -123,7 +123,7 @@ def test_names_and_marks_survive_a_spreadsheet(encoding, separator, tmp_path, ma
     shown = {name: row["total"] for name, row in totals(folder.parent).items()}
     assert shown == given | {"late": "incomplete"}
     [page] = folder.glob("feedback/Łukasz*")
-    assert "très bien; oui" in words(page) and "Łukasz <b>" in words(page)
+    assert "très bien; oui" in words(page) and "Łukasz &lt;" in words(page)
 
 
 @pytest.mark.parametrize(
