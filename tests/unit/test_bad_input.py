@@ -113,6 +113,7 @@ def descend(X=X, y=y, **options):
         (lambda: lb.conversion_excess_risk(COIN, 10**10, runs=2), "limited"),
         (lambda: COIN.sample(10**10), "batches"),
         (lambda: COIN.linear_risk(np.ones(6)), "weights"),
+        (lambda: lb.FiniteDistribution([[1], [1]], [0, 1], np.float32([0.5, 0.6])), "sum"),
         (lambda: lb.FiniteDistribution([[1], [1]], [0, 1], [0.5, 0.5000005]), "sum"),
         (lambda: lb.shrunk_mean(np.ones((2, 2, 2)), multiplicity=1), "outcomes"),
         (lambda: lb.vovk_forecast(np.ones((1, 5001)), [1]), "5,001 columns"),

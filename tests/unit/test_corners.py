@@ -117,3 +117,8 @@ def test_probabilities_are_rescaled_and_an_impossible_example_costs_nothing():
     rounded = lb.FiniteDistribution([[1], [1]], [0, 1], np.float32([0.1, 0.9]))
     assert rounded.p.sum() == pytest.approx(1, abs=1e-15)
     assert lb.FiniteDistribution([[1], [1]], [0, 1], [0, 1]).risk(1, loss=lb.log_loss) == 0
+
+
+def test_one_vector_has_one_risk_and_many_have_an_array():
+    assert type(LEVER.linear_risk([0])) is float
+    assert LEVER.linear_risk([[0], [1]]) == pytest.approx([1, 9 / 3 + 4 * 2 / 3])
