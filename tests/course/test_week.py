@@ -5,6 +5,7 @@ import io
 import shutil
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -118,6 +119,8 @@ def test_names_and_marks_survive_a_spreadsheet(encoding, separator, tmp_path, ma
         place = next(i for i, name in enumerate(NAMES) if name in row["student"])
         row.update(mark=f"{place},5", comment="très bien; oui")
         given[row["student"].partition(" #")[0]] = str(10 + 3 * (place + 0.5))
+        if encoding == "utf-16":  # as some programs on a Mac spell an accent
+            row["student"] = unicodedata.normalize("NFD", row["student"])
     save(folder / "by-hand.csv", table[::-1], encoding, separator)
     grade(hand_in(source, {"late.ipynb": answered()}), folder, YEAR)
     shown = {name: row["total"] for name, row in totals(folder.parent).items()}

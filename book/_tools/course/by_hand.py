@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -102,7 +103,7 @@ class Sheet:
 
     def _student(self, label: str) -> str:
         names = {record.student for record in self.records}
-        label = label.strip().removeprefix("'")
+        label = unicodedata.normalize("NFC", label).strip().removeprefix("'")
         if label in names:
             return label
         plain, _, tag = label.partition(" #")
