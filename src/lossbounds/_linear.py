@@ -108,4 +108,6 @@ class TallyPredictor:
     @cached_property
     def _distinct(self) -> tuple[Array, Any]:
         """Examples often share their instance, which then needs only one prediction."""
-        return np.unique(self._X, axis=0, return_inverse=True)
+        as_bytes = np.ascontiguousarray(self._X).view(f"V{self._X[0].nbytes}")  # quicker to sort
+        _, first, places = np.unique(as_bytes.ravel(), return_index=True, return_inverse=True)
+        return self._X[first], places

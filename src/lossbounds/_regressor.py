@@ -12,6 +12,13 @@ from . import _checks, _labels
 from ._checks import Array
 
 Center = float | Literal["mean"]
+_AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}
+
+
+def _is_ready(values: Any, ndim: int) -> bool:
+    """Such an array needs no conversion, and looking for one takes longer than a small fit."""
+    is_array = type(values) is np.ndarray and values.dtype == np.float64
+    return is_array and values.ndim == ndim and values.size > 0
 
 
 def center_of(center: Center, total: Any, size: Any) -> Any:
@@ -83,15 +90,17 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None:
             _checks.refuse_non_numbers(y, "y")
         _labels.refuse_reordered(_labels.rows_of(X), _labels.rows_of(y), "X", "y")
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+        is_ready = _is_ready(X, ndim=2) and _is_ready(y, ndim=1) and len(X) == len(y)
+        X, y = validate_data(self, X, y, skip_check_array=is_ready, **_AS_FLOATS)
         _checks.refuse_non_finite(X, "X", getattr(self, "feature_names_in_", None))
         return X, _checks.floats(y, "y")
 
     def _queries(self, X: Any) -> Array:
         check_is_fitted(self, "_center")
         _checks.refuse_non_numbers(X, "X")
+        is_ready = _is_ready(X, ndim=2)
         queries: Array = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite=False, reset=False
+            self, X, reset=False, skip_check_array=is_ready, **_AS_FLOATS
         )
         _labels.refuse_other_columns(self._columns, self._time_units, X, "X")
         _checks.refuse_non_finite(queries, "X", getattr(self, "feature_names_in_", None))

@@ -27,7 +27,8 @@ def filled(text: str, lines: dict[str, list[str]]) -> str:
         label, number = match[1], int(match[2])
         if not 1 <= number <= len(lines.get(label, [])):
             raise ValueError(f"the book has no row {number} under the label {label!r}")
-        # A slide has no height to spare for tall sums and fractions.
-        return r"\textstyle " + lines[label][number - 1].replace("&", r"& \textstyle {}")
+        line = lines[label][number - 1]
+        # A slide has no height to spare for tall sums.
+        return line.replace("&", r"& \textstyle {}") if r"\sum" in line else line
 
     return _PULL.sub(row, text)
