@@ -120,7 +120,8 @@ def _all_runs(
     runs, m, d = X.shape
     # With the runs last, each round works on long contiguous rows.
     X, y = np.ascontiguousarray(X.transpose(1, 2, 0)), y.T
-    iterates, predictions, lengths = np.zeros((m + 1, d, runs)), *np.empty((2, m, runs))
+    iterates = np.zeros((m + 1, d, runs))
+    predictions, lengths = np.empty((m, runs)), np.empty((m, runs))
     targets = iterates, predictions, lengths
     # One run is faster on plain numbers, but a reader's own loss is always given arrays.
     if runs == 1 and loss in (square_loss, hinge_loss, logistic_loss):

@@ -124,7 +124,7 @@ def test_a_lecture_has_the_shape_of_one(name):
 def test_a_chapters_address_leads_to_its_lecture(visit):
     for chapter in CHAPTERS:
         page = (SITE / "slides" / f"{chapter}.html").read_text("utf-8")
-        lecture = re.search(r"url=(lecture-\d+)\.html", page)[1]
+        lecture = re.search(r'href="(lecture-\d+)\.html"', page)[1]
         assert chapter in (BOOK / "course" / "lectures" / f"{lecture}.md").read_text("utf-8")
     page = visit(SITE / "slides" / "index.html")
     page.goto((SITE / "slides" / "06b-new-algorithm.html").as_uri(), wait_until="commit")

@@ -5,22 +5,19 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
+from .. import redirects
+
 _MOVED = {
     "prf-prf.html": "book/reference/results.html",  # sphinx-proof's own index has only labels
     "_modules/lossbounds/reading.html": "_modules/lossbounds/reading/table.html",
 }
-_REDIRECT = """\
-<!doctype html><html lang="en"><meta charset="utf-8"><title>This page has moved</title>
-<script>location.replace("{target}" + location.hash)</script>
-<a href="{target}">This page has moved.</a>
-"""
 
 
 def _write_redirects(app: Sphinx, error: Exception | None) -> None:
     if not error and app.builder.name == "html":
         for old, new in _MOVED.items():
             target = posixpath.relpath(new, posixpath.dirname(old) or ".")
-            Path(app.outdir, old).write_text(_REDIRECT.format(target=target), "utf-8")
+            redirects.write(Path(app.outdir, old), target)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

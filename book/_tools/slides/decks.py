@@ -11,17 +11,13 @@ from string import Template
 
 from bs4 import BeautifulSoup
 
-from .. import punctuation
+from .. import punctuation, redirects
 from .parser import Lecture, Slide
 
 _DECK = Template(Path(__file__).with_name("deck.html").read_text("utf-8"))
 _INDEX = Template(Path(__file__).with_name("deck-index.html").read_text("utf-8"))
 _REVEAL_FILES = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE")
 _SPEAKER_SCRIPT = Path(__file__).with_name("speaker.js").read_text("utf-8")
-_REDIRECT = """\
-<!doctype html><html lang="en"><meta charset="utf-8"><title>Slides</title>
-<meta http-equiv="refresh" content="0; url={page}"><a href="{page}">This chapter's lecture</a>
-"""
 
 
 def _section(slide: Slide, kind: str, label: str, elapsed: int) -> str:
@@ -85,6 +81,6 @@ def write(folder: Path, lectures: list[Lecture], pages: dict[str, str]) -> None:
     for lecture in lectures:
         (folder / lecture.page).write_text(_deck(lecture, pages), "utf-8")
         for chapter in lecture.chapters:
-            (folder / f"{chapter}.html").write_text(_REDIRECT.format(page=lecture.page), "utf-8")
+            redirects.write(folder / f"{chapter}.html", lecture.page)
     rows = "\n".join(map(_row, lectures))
     (folder / "index.html").write_text(_INDEX.substitute(rows=rows), "utf-8")
