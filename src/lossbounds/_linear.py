@@ -51,7 +51,7 @@ class LinearRule(Regressor):
         self._span = self._factor(self._design(X), y)
 
     def _h(self, queries: Array) -> Array:
-        return self._span.h_of_queries(self._design(queries), self._column_names())
+        return self._span.h(self._design(queries), self._column_names())
 
     def _predict(self, queries: Array) -> Array:
         p = self._span.project(self._design(queries))

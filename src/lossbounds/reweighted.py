@@ -46,7 +46,7 @@ class ReweightedVovk(Regressor):
         self._whitened, self._y = self._span.whiten(design), y.copy()
 
     def _h(self, queries: Array) -> Array:
-        return self._span.h_of_queries(with_ones(queries, self.fit_intercept), self._column_names())
+        return self._span.h(with_ones(queries, self.fit_intercept), self._column_names())
 
     def _predict(self, queries: Array) -> Array:
         U, all_h = self._whitened, self._h(queries)

@@ -7,14 +7,12 @@ Forming A = X'X squares the condition number, so `by_gram` declines unless that 
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from .._checks import Array, representable
 from .scaling import EPS, magnitude
 
 BLOCK = 2048  # rows that stay in the processor's cache
 _SAFE_CONDITION = 100  # A then has condition number 1e4, which leaves twelve digits
-_REPAIRABLE_CONDITION = 1e6
 
 
 class Directions(NamedTuple):
@@ -41,37 +39,18 @@ def by_gram(X: Array, y: Array, ridge: Array) -> Factors | None:
         return None
     norms = np.sqrt(A.diagonal())
     values, vectors = np.linalg.eigh(A / norms / norms[:, None])
-    safe = values[0] * _SAFE_CONDITION**2 >= values[-1]
-    repairable = len(X) > BLOCK and values[0] * _REPAIRABLE_CONDITION**2 >= values[-1]
-    if not (safe or repairable):
+    if values[0] * _SAFE_CONDITION**2 < values[-1]:
         return None
     W = vectors / np.sqrt(values) / norms[:, None]
-    return Factors(W, (y @ X) @ W) if safe else _repaired(W, X, y, ridge)
-
-
-def _repaired(W: Array, X: Array, y: Array, ridge: Array) -> Factors:
-    """X @ W is nearly orthonormal, so its own A is harmless and corrects W, faster than QR."""
-    A, b = W.T * ridge @ W, np.zeros(len(W))
-    for start in range(0, len(X), BLOCK):
-        Z = X[start : start + BLOCK] @ W
-        A += Z.T @ Z
-        b += y[start : start + BLOCK] @ Z
-    correction = np.linalg.inv(np.linalg.cholesky(A)).T
-    return Factors(W @ correction, b @ correction)
+    return Factors(W, (y @ X) @ W)
 
 
 def triangular_factor(X: Array, y: Array) -> Array:
     """The R of a QR factorisation of [X y], built a block of rows at a time."""
-    n = X.shape[1]
-    R = np.zeros((0, n + 1))
+    R = np.zeros((0, X.shape[1] + 1))
     for start in range(0, len(X), BLOCK):
         rows = slice(start, start + BLOCK)
-        stack = np.empty((len(R) + len(y[rows]), n + 1), order="F")
-        stack[: len(R)] = R
-        stack[len(R) :, :n] = X[rows]
-        stack[len(R) :, n] = y[rows]
-        factored = lapack.dgeqrt(min(8, *stack.shape), stack, overwrite_a=True)[0]
-        R = np.triu(factored[: n + 1])
+        R = np.linalg.qr(np.vstack([R, np.column_stack([X[rows], y[rows]])]), mode="r")
     return R
 
 

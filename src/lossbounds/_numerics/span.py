@@ -149,19 +149,17 @@ class Span:
         norms = np.empty(len(X))
         with np.errstate(over="ignore"):
             for start in range(0, len(X), BLOCK):
-                rows = slice(start, start + BLOCK)
-                Z = self.whiten(X[rows])
-                norms[rows] = np.einsum("ij,ij->i", Z, Z)
+                Z = self.whiten(X[start : start + BLOCK])
+                norms[start : start + BLOCK] = np.einsum("ij,ij->i", Z, Z)
         return norms
 
-    def h(self, X: Array) -> Array:
-        """h = x'A^+x for each row, and infinity outside the span."""
-        return np.where(self.outside(X), np.inf, self.whitened_norms(X))
+    def h(self, X: Array, names: Any = None) -> Array:
+        """h = x'A^+x for each row, and infinity outside the span.
 
-    def h_of_queries(self, X: Array, names: Any) -> Array:
-        """The same for a user's rows, which may have fewer digits than the training rows had."""
+        A user's queries come with their columns' `names`, and may have been rounded.
+        """
         outside = self.outside(X)
-        if outside.any():
+        if names is not None and outside.any():
             outside[outside] = ~self._is_only_rounded(X[outside], names)
         return np.where(outside, np.inf, self.whitened_norms(X))
 

@@ -24,18 +24,11 @@ def staircase(X: Array, own_units: bool) -> tuple[Array, Array, list[int]]:
     Z, change, slack = _without_offsets(X)
     scale = magnitude(Z, axis=0)
     Z /= scale
-    stairs = _Stairs(slack / scale, scale if own_units else None)
-    entries: list[int] = []
-    t, size = 0, 1
-    while t < len(Z) and stairs.rank < Z.shape[1]:
-        done, found_direction = stairs.convert(Z[t : t + size])
-        t += done
-        if found_direction:
-            entries.append(t - 1)
-        size = 1 if found_direction else min(2 * size, _MAX_BLOCK)
-    for start in range(t, len(Z), _MAX_BLOCK):
-        Z[start : start + _MAX_BLOCK] @= stairs.basis
-    return Z, change / scale @ stairs.basis, entries
+    basis, entries = _eliminate(Z, slack / scale, scale if own_units else None)
+    Z @= basis
+    for column, entry in itertools.zip_longest(Z.T, entries, fillvalue=len(Z)):
+        column[:entry] = 0
+    return Z, change / scale @ basis, entries
 
 
 def _without_offsets(X: Array) -> tuple[Array, Array, Array]:
@@ -68,54 +61,40 @@ def _without_offsets(X: Array) -> tuple[Array, Array, Array]:
     return Z, change, slack + np.abs(ratio) * spread[anchor]
 
 
-class _Stairs:
-    """Column elimination, one direction at a time.
+def _eliminate(Z: Array, slack: Array, scale: Array | None) -> tuple[Array, list[int]]:
+    """Column elimination, one direction at a time: the basis, and the rows that brought each.
 
-    The rows that brought a new direction are kept in `leaders`, and `leaders @ basis` is the
-    lower triangular `steps`.
+    Those rows are kept in `leaders`, and `leaders @ basis` is the lower triangular `steps`.
     """
+    T, n = Z.shape
+    basis, leaders, steps = np.eye(n), np.zeros((n, n)), np.zeros((n, n))
+    leader_sizes, entries = np.zeros(n), list[int]()
+    t, size = 0, 1
+    while t < T and (k := len(entries)) < n:
+        # What the leaders cannot explain in the next rows, with 0 wherever that is only rounding.
+        rows, unused = Z[t : t + size], basis[:, k:]
+        known = rows @ basis[:, :k]
+        mix = blas.dtrsm(1.0, steps[:k, :k], known, side=1, lower=1) if k else known
+        new = (rows - mix @ leaders[:k]) @ unused
+        sizes = np.abs(rows) + slack + np.abs(mix).max(axis=1, initial=0)[:, None] * leader_sizes
+        new[np.abs(new) <= 4 * (k + 1) * EPS * (sizes @ np.abs(unused))] = 0
+        if not new.any():
+            t, size = t + size, min(2 * size, _MAX_BLOCK)
+            continue
+        first = int(new.any(axis=1).argmax())
+        step, unit = _keep_one_entry(new[first], unused, scale), magnitude(rows[first])
+        leaders[k], steps[k, : k + 1] = rows[first] / unit, np.append(known[first], step) / unit
+        leader_sizes = np.maximum(leader_sizes, (np.abs(rows[first]) + slack) / unit)
+        entries.append(t + first)
+        t, size = t + first + 1, 1
+    return basis, entries
 
-    def __init__(self, offset: Array, scale: Array | None) -> None:
-        n = len(offset)
-        self.offset, self.scale, self.rank = offset, scale, 0
-        self.basis, self.leaders, self.steps = np.eye(n), np.zeros((n, n)), np.zeros((n, n))
-        self.leader_sizes = np.zeros(n)
 
-    def convert(self, rows: Array) -> tuple[int, bool]:
-        """Rewrite `rows` in place, up to the first with a new direction. Say how many, and why."""
-        known = rows @ self.basis[:, : self.rank]
-        new = self._new_part(rows, known)
-        fresh = np.flatnonzero(new.any(axis=1))
-        last = int(fresh[0]) if fresh.size else len(rows) - 1
-        if fresh.size:
-            self._add_direction(rows[last], known[last], new[last])
-        rows[: last + 1] = np.hstack([known, new])[: last + 1]
-        return last + 1, bool(fresh.size)
-
-    def _new_part(self, rows: Array, known: Array) -> Array:
-        """What the leaders cannot explain, with 0 wherever that is only rounding."""
-        k = self.rank
-        unused = self.basis[:, k:]
-        mix = blas.dtrsm(1.0, self.steps[:k, :k], known, side=1, lower=1) if k else known
-        new: Array = (rows - mix @ self.leaders[:k]) @ unused
-        largest_mix = np.abs(mix).max(axis=1, initial=0)
-        sizes = np.abs(rows) + self.offset + largest_mix[:, None] * self.leader_sizes
-        rounding = 4 * (k + 1) * EPS * (sizes @ np.abs(unused))
-        new[np.abs(new) <= rounding] = 0
-        return new
-
-    def _add_direction(self, row: Array, known: Array, new: Array) -> None:
-        """Change the unused columns so that `new`, which is altered too, has one entry."""
-        k, basis = self.rank, self.basis
-        units = 1 if self.scale is None else np.abs(basis[:, k:] / self.scale[:, None]).max(axis=0)
-        pivot = int(np.abs(new / units).argmax())
-        new[[0, pivot]] = new[[pivot, 0]]
-        basis[:, [k, k + pivot]] = basis[:, [k + pivot, k]]
-        basis[:, k + 1 :] -= np.outer(basis[:, k], new[1:] / new[0])
-        new[1:] = 0
-
-        unit = magnitude(row)
-        self.leaders[k] = row / unit
-        self.steps[k, : k + 1] = np.append(known, new[0]) / unit
-        self.leader_sizes = np.maximum(self.leader_sizes, (np.abs(row) + self.offset) / unit)
-        self.rank += 1
+def _keep_one_entry(new: Array, unused: Array, scale: Array | None) -> float:
+    """Change the `unused` columns so that the row `new` is 0 in all but the first. Return that."""
+    units = 1 if scale is None else np.abs(unused / scale[:, None]).max(axis=0)
+    pivot = int(np.abs(new / units).argmax())
+    new[[0, pivot]] = new[[pivot, 0]]
+    unused[:, [0, pivot]] = unused[:, [pivot, 0]]
+    unused[:, 1:] -= np.outer(unused[:, 0], new[1:] / new[0])
+    return float(new[0])

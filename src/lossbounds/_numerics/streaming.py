@@ -94,7 +94,7 @@ def at_queries(X: Array, y: Array, queries: Array, first: int) -> Iterator[tuple
     t = first
     while t <= len(X):
         span = Span(X[:t], y[:t])
-        outside = np.isinf(span.h_of_queries(queries, range(X.shape[1])))
+        outside = np.isinf(span.h(queries, range(X.shape[1])))
         stop = t + int(np.searchsorted(span.h(X[t:]).cumsum(), _MAX_TOTAL_H))
         # One more trial, with a row of zeros, reports on all the examples up to `stop`.
         Z, outcomes = np.pad(span.whiten(X[t:stop]), ((0, 1), (0, 0))), np.append(y[t:stop], 0)
