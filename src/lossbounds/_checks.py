@@ -21,14 +21,10 @@ _NOT_NUMBERS = (date, time, timedelta, pd.Period, pd.Interval)
 _MAX_ENTRIES = 250_000_000  # 2 GB of float64
 
 
-class SparseInput(ValueError, TypeError):
-    """A ValueError like any bad input, and the TypeError that scikit-learn raises for it."""
-
-
 def refuse_non_numbers(values: Any, name: str) -> None:
     """Refuse what numpy would turn into floats without complaint: text, dates, masked entries."""
     if sparse.issparse(values):
-        raise SparseInput(f"{name} is sparse, and must be dense; use {name}.toarray()")
+        raise ValueError(f"{name} is sparse, and must be dense; use {name}.toarray()")
     parts = values if isinstance(values, list | tuple) else [values]
     if any(np.ma.isMaskedArray(part) and np.ma.is_masked(part) for part in parts):
         raise ValueError(f"{name} has masked entries; drop or fill them first")
@@ -44,9 +40,7 @@ def refuse_non_numbers(values: Any, name: str) -> None:
     if array.dtype.kind in "SUT" or any(isinstance(entry, str | bytes) for entry in entries):
         raise ValueError(f"{name} holds text; encode it as numbers first")
     if array.dtype.kind in "mM" or any(isinstance(entry, _NOT_NUMBERS) for entry in entries):
-        raise ValueError(
-            f"{name} holds dates, durations or intervals; convert them to numbers first"
-        )
+        raise ValueError(f"{name} holds dates, durations or intervals; turn them into numbers")
     if len(entries) and pd.isna(array).any():
         raise ValueError(f"{name} has missing values (NaN, None or NA); drop or fill them first")
 
@@ -183,7 +177,10 @@ def formula(equation: Callable[..., float]) -> Callable[..., Any]:
 
     def on_numbers(**given: Any) -> float:
         checked = {name: _MEANINGS[name](given[name], name) for name in given if name in _MEANINGS}
-        return equation(**given | checked)
+        try:
+            return equation(**given | checked)
+        except OverflowError as error:
+            raise ValueError("the formula overflowed float64; rescale the inputs") from error
 
     @functools.wraps(equation)
     def on_arrays(*arguments: Any, **keywords: Any) -> Any:

@@ -54,11 +54,11 @@ class LinearRule(Regressor):
         return self._span.h(self._design(queries), self._column_names())
 
     def _predict(self, queries: Array) -> Array:
-        p = self._span.project(self._design(queries))
-        return shrunk(self._rule, p, self._h(queries), self._center)
+        design = self._design(queries)
+        return self._from_span(self._span, design, self._center, self._column_names())
 
-    def _from_span(self, span: Span, design: Array, center: Any) -> Array:
-        return shrunk(self._rule, span.project(design), span.h(design), center)
+    def _from_span(self, span: Span, design: Array, center: Any, names: Any = None) -> Array:
+        return shrunk(self._rule, span.project(design), span.h(design, names), center)
 
     def _fit_and_leverages(self, design: Array, y: Array) -> tuple[Array, Array]:
         span = self._factor(design, y)

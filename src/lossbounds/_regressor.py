@@ -1,6 +1,7 @@
 """What makes each of the package's rules a scikit-learn regressor."""
 
 import copy
+from collections.abc import Callable
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -24,23 +25,16 @@ def center_of(center: Center, total: Any, size: Any) -> Any:
 
 
 class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Checks the input of the four public methods. A rule supplies the four private ones."""
+    """Checks the input of the public methods. A rule supplies the four private ones."""
+
+    _learn: Callable[[Array, Array], None]  # from X and y
+    _predict: Callable[[Array], Array]  # at each query
+    _h: Callable[[Array], Array]  # at each query
+    _held_out: Callable[[Array, Array], Array]  # each row's prediction from the other rows
 
     center: Center = 0.0
     _columns: Any = None  # scikit-learn compares column names only if they are strings
     _time_units: _labels.TimeUnits = {}
-
-    def _learn(self, X: Array, y: Array) -> None:
-        raise NotImplementedError
-
-    def _predict(self, queries: Array) -> Array:
-        raise NotImplementedError
-
-    def _h(self, queries: Array) -> Array:
-        raise NotImplementedError
-
-    def _held_out(self, X: Array, y: Array) -> Array:
-        raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the examples, and return the rule. If they are refused, it stays as it was."""

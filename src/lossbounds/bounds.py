@@ -19,14 +19,6 @@ from .losses import square_loss
 from .regression import leverages
 
 
-def _finite(bound: float) -> float:
-    return float(_checks.representable(bound, "the bound"))
-
-
-def _times_square(rate: float, size: float) -> float:
-    return _finite(rate * size * size)  # size**2 alone could overflow
-
-
 @formula
 def gaussian_excess(T: int, *, second_moment: float = 1.0) -> float:
     r""":math:`E\|y\|^2/(T + 2\sqrt{T-1})`: Theorem 3.1, in :doc:`/book/paper/03-gaussian`.
@@ -68,7 +60,7 @@ def regression_excess(n: float, T: int, *, outcome_bound: float = 1.0) -> float:
     >>> regression_excess(5, 100)
     0.1
     """
-    return _times_square(2 * n / T, outcome_bound)  # Theorem 6.2
+    return 2 * n / T * outcome_bound**2  # Theorem 6.2
 
 
 @formula
@@ -83,7 +75,7 @@ def regression_excess_lower(
     0.25
     """
     floor = bayes_excess_risk(n, T, concentration=concentration)
-    return _times_square(4 * floor, outcome_bound)  # Theorem 7.1
+    return 4 * float(floor) * outcome_bound**2  # Theorem 7.1
 
 
 @formula
@@ -95,7 +87,7 @@ def minimax_excess_upper(n: float, T: int, *, outcome_bound: float = 1.0) -> flo
     >>> minimax_excess_upper(5, 100)
     0.05
     """
-    return _times_square(n / T, outcome_bound)
+    return n / T * outcome_bound**2
 
 
 @formula
@@ -108,7 +100,7 @@ def minimax_excess_lower(n: int, T: int, *, outcome_bound: float = 1.0) -> float
     0.0625
     """
     n, T = count(n, "n"), count(T, "T", 2)
-    return _times_square(n / (math.sqrt(T - 1) + math.sqrt(n)) ** 2, outcome_bound)
+    return n / (math.sqrt(T - 1) + math.sqrt(n)) ** 2 * outcome_bound**2
 
 
 @formula
@@ -138,8 +130,8 @@ def worst_case_regret(
     >>> round(worst_case_regret(1, 1, alpha=0.25), 4)
     1.6094
     """
-    growth = _times_square(T / count(n, "n") / alpha, instance_bound)
-    return _times_square(n * math.log1p(growth), outcome_bound)  # the paper's Figure 1, row 2
+    growth = T * instance_bound**2 / (alpha * count(n, "n"))
+    return n * math.log1p(growth) * outcome_bound**2  # the paper's Figure 1, row 2
 
 
 @formula
@@ -151,7 +143,7 @@ def expected_regret(n: int, T: int, *, outcome_bound: float = 1.0) -> float:
     >>> expected_regret(3, 1)
     3.0
     """
-    return _times_square(count(n, "n") * (1 + math.log(T)), outcome_bound)  # Figure 1, row 3
+    return count(n, "n") * (1 + math.log(T)) * outcome_bound**2  # Figure 1, row 3
 
 
 @formula
@@ -171,7 +163,7 @@ def expected_regret_lower(
     tosses, probabilities = binomial(T + 1, 1 / count(n, "n"))
     each_toss = concentration / (np.arange(tosses[-1]) + 2 * concentration)
     one_coin = probabilities @ np.append(0, each_toss.cumsum())[tosses]
-    return _times_square(4 * n * one_coin / (4 * concentration + 2), outcome_bound)
+    return 4 * n * float(one_coin) / (4 * concentration + 2) * outcome_bound**2
 
 
 @formula
@@ -184,7 +176,7 @@ def descent_regret(m: int, *, radius: float, gradient_bound: float) -> float:
     >>> descent_regret(2, radius=1, gradient_bound=4)
     8.0
     """
-    return _finite(2 * radius * gradient_bound * math.sqrt(2 / m))
+    return 2 * radius * gradient_bound * math.sqrt(2 / m)
 
 
 @formula
@@ -194,7 +186,7 @@ def largest_square_loss(*, radius: float = 1.0, instance_bound: float = 1.0) -> 
     >>> largest_square_loss(radius=2, instance_bound=1.5)
     36.0
     """
-    return _times_square(4, radius * instance_bound)
+    return 4 * (radius * instance_bound) ** 2
 
 
 @formula
@@ -234,7 +226,7 @@ def descent_excess_over_sample(
     3.2594
     """
     # Of the 12, Azuma's inequality costs 4 and the regret 8.
-    return _times_square(12 * math.sqrt(2 / m * -math.log(delta / 2)), radius * instance_bound)
+    return 12 * (radius * instance_bound) ** 2 * math.sqrt(2 / m * -math.log(delta / 2))
 
 
 @formula
@@ -250,7 +242,7 @@ def descent_excess(
     3.8027
     """
     # Of the 14, Azuma's inequality costs 4, the regret 8, and Hoeffding's inequality 2.
-    return _times_square(14 * math.sqrt(2 / m * -math.log(delta / 2)), radius * instance_bound)
+    return 14 * (radius * instance_bound) ** 2 * math.sqrt(2 / m * -math.log(delta / 2))
 
 
 @formula
@@ -268,7 +260,7 @@ def convex_descent_excess(
     regret = descent_regret(m, radius=radius, gradient_bound=gradient_bound)
     azuma = martingale_deviation(m, loss_bound=loss_bound, delta=delta / 2)
     hoeffding = hoeffding_deviation(m, loss_bound=loss_bound, delta=delta / 2)
-    return _finite(azuma + regret + hoeffding)
+    return float(azuma + regret + hoeffding)
 
 
 @formula
@@ -284,8 +276,7 @@ def shifted_forecast_excess(
     >>> round(shifted_forecast_excess(2000, 10), 3)
     0.15
     """
-    rate = (0.5 + 4.5 * d * math.log1p(m / d) - 20 * math.log(delta)) / m
-    return _times_square(rate, outcome_bound)
+    return (0.5 + 4.5 * d * math.log1p(m / d) - 20 * math.log(delta)) / m * outcome_bound**2
 
 
 @formula
@@ -302,4 +293,4 @@ def suffix_forecast_excess(
     0.1001
     """
     T, k = m + 1, _checks.first_size(first, m)
-    return _times_square((4 * d * math.log(T / k) - 32 * math.log(delta)) / (T - k), outcome_bound)
+    return (4 * d * math.log(T / k) - 32 * math.log(delta)) / (T - k) * outcome_bound**2

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from . import _checks, _labels
 from ._checks import Array
 from ._numerics.scaling import norm
-from .losses import Loss, as_loss, check_labels, formulas, square_loss
+from .losses import Loss, check_labels, check_loss, formulas, square_loss
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,7 @@ def online_gradient_descent(
         raise ValueError(f"step must be one number or {m} of them, but has shape {steps.shape}")
     if steps.min() <= 0:
         raise ValueError(f"step must be positive, but contains {steps.min():g}")
-    loss = as_loss(loss, to_minimise=True)
+    loss = check_loss(loss, to_minimise=True)
     check_labels(loss, y)
 
     _, derivative = formulas(loss)

@@ -14,7 +14,7 @@ from ._checks import Array, Seed
 from ._numerics.factorisation import triangular_factor
 from ._numerics.scaling import magnitude, norm
 from ._numerics.span import Span
-from .losses import Loss, as_loss, formulas, log_loss, square_loss
+from .losses import Loss, check_loss, formulas, log_loss, square_loss
 
 _MAX_SEARCH_COLUMNS = 100
 _MAX_COINS = 5_000
@@ -106,7 +106,7 @@ class FiniteDistribution:
                 f"predictions has shape {predictions.shape}, but needs one value for each of the "
                 f"{len(self.y)} examples on its last axis"
             )
-        risks = np.where(self.p > 0, as_loss(loss)(predictions, self.y), 0) @ self.p
+        risks = np.where(self.p > 0, check_loss(loss)(predictions, self.y), 0) @ self.p
         return risks if risks.ndim else float(risks)
 
     def linear_risk(self, weights: ArrayLike, *, loss: Loss = square_loss) -> Any:
@@ -136,7 +136,7 @@ class FiniteDistribution:
         if loss is log_loss and radius is None and not self.has_instances:
             return np.array([self.p @ self.y])
         if loss is not square_loss:
-            return self._search_ball(as_loss(loss, to_minimise=True), radius)
+            return self._search_ball(check_loss(loss, to_minimise=True), radius)
         weights = self._least_squares().weights()
         if radius is None or norm(weights / radius) <= 1:
             return weights

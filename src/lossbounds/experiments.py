@@ -13,7 +13,7 @@ from ._checks import Array, Seed
 from ._progress import progress
 from .descent import online_gradient_descent, tuned_steps
 from .distributions import FiniteDistribution, support_of
-from .losses import Loss, as_loss, square_loss
+from .losses import Loss, check_loss, square_loss
 from .risk import Estimate, Sampling, comparison_term, estimate_from, expected_excess
 
 _BATCH_ENTRIES = 10_000_000  # of the examples that descent is given at once
@@ -134,7 +134,7 @@ def descent_experiment(
     ([0.07, 0.02], [1.1, 0.35])
     """
     support, sizes = support_of(distribution), _sizes(m, "m")
-    U, loss = _checks.positive(radius, "radius"), as_loss(loss, to_minimise=True)
+    U, loss = _checks.positive(radius, "radius"), check_loss(loss, to_minimise=True)
     runs, rng = _checks.count(runs, "runs", 2), _checks.generator(seed)
     G, M = _gradient_and_loss_bounds(support, U, loss)
     bound = bounds.convex_descent_excess(

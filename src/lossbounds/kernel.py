@@ -76,6 +76,11 @@ class KernelForsterWarmuth(Regressor):
                 f"alpha must be positive, not {self.alpha!r}: without a ridge, a strictly positive "
                 "definite kernel puts every new instance outside the span, and the rule predicts 0"
             )
+        if not callable(self.kernel) and self.kernel not in kernel_metrics():
+            names = ", ".join(sorted(kernel_metrics()))
+            raise ValueError(f"kernel must be a function or one of {names}; not {self.kernel!r}")
+        if self.gamma is not None:
+            _checks.positive(self.gamma, "gamma")
         refuse_many_rows(len(X), "X")
         self._X, K = X.copy(), self._kernel(X, X)
         if self.alpha < 1e4 * EPS * K.trace():
@@ -108,25 +113,15 @@ class KernelForsterWarmuth(Regressor):
         return self._p_and_h(queries)[1]
 
     def _kernel(self, X: Array, other: Array) -> Array:
-        kernel, gamma = self.kernel, self.gamma
-        if not callable(kernel) and kernel not in kernel_metrics():
-            names = ", ".join(sorted(kernel_metrics()))
-            raise ValueError(f"kernel must be a function or one of {names}; not {kernel!r}")
-        options = (
-            {} if gamma is None or callable(kernel) else {"gamma": _checks.positive(gamma, "gamma")}
-        )
-        if kernel == "rbf":  # scikit-learn's distances come from dot products, which cancel
+        if self.kernel == "rbf":  # scikit-learn's distances come from dot products, which cancel
             K: Array = cdist(X, other, "sqeuclidean")
-            K *= -options.get("gamma", 1 / X.shape[1])
+            K *= -float(self.gamma or 1 / X.shape[1])
             return np.exp(K, out=K)
-        if kernel == "cosine":  # its norms must not overflow
+        if self.kernel == "cosine":  # its norms must not overflow
             X, other = X / magnitude(X, 1)[:, None], other / magnitude(other, 1)[:, None]
-        with np.errstate(
-            all="ignore"
-        ):  # the chi-squared kernels need arrays that they may write to
-            K = pairwise_kernels(
-                X.copy(), other.copy(), metric=kernel, filter_params=True, **options
-            )
+        scale = {} if self.gamma is None or callable(self.kernel) else {"gamma": self.gamma}
+        with np.errstate(all="ignore"):  # on copies, since the chi-squared kernels write to them
+            K = pairwise_kernels(X.copy(), other.copy(), self.kernel, filter_params=True, **scale)
         return _checks.representable(K, "the kernel of X")
 
     def __sklearn_tags__(self) -> Any:

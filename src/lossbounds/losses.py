@@ -90,15 +90,12 @@ def formulas(loss: Loss) -> tuple[_Formula, _Formula]:
     return on_copies(loss._value), on_copies(loss._derivative)
 
 
-def as_loss(loss: Any, *, to_minimise: bool = False) -> Loss:
-    """`loss` itself, or a reader's own function with a ``derivative`` attribute, wrapped."""
+def check_loss(loss: Any, *, to_minimise: bool = False) -> Loss:
+    if not isinstance(loss, Loss):
+        raise ValueError(f"loss must be a Loss, as in Loss(value, derivative), not {loss!r}")
     if to_minimise and loss is log_loss:
         raise ValueError("linear predictions leave log_loss's range of [0, 1]; use logistic_loss")
-    if isinstance(loss, Loss):
-        return loss
-    if not (callable(loss) and hasattr(loss, "derivative")):
-        raise ValueError(f"loss must be a Loss, as in Loss(value, derivative), not {loss!r}")
-    return Loss(loss, loss.derivative)
+    return loss
 
 
 def _named(name: str, value: _Formula, derivative: _Formula, doc: str, labels: Any = None) -> Loss:

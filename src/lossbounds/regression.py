@@ -102,10 +102,7 @@ class LeastSquares(LinearRule):
 
     _rule = staticmethod(lambda p, h, center: p)
 
-    def _predict(self, queries: Array) -> Array:
-        return self._span.predict(self._design(queries))
-
-    def _from_span(self, span: Span, design: Array, center: Any) -> Array:
+    def _from_span(self, span: Span, design: Array, center: Any, names: Any = None) -> Array:
         return span.predict(design)  # outside the span too
 
     def _held_out(self, X: Array, y: Array) -> Array:

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from ._checks import Array
-from ._linear import with_ones
+from ._linear import LinearRule
 from ._numerics.span import Span
-from ._regressor import Regressor
 
 _BLOCK_ENTRIES = 32_768  # queries times training rows, handled together
 _SERIES_TERMS = 15  # each is at most 4/49 of the last, so these reach machine precision
@@ -17,7 +16,7 @@ def _P(xi: Array) -> Any:
     return 1 + xi * (1 - 0.5 * xi)  # the Taylor polynomial of sqrt(1 + 2 xi)
 
 
-class ReweightedVovk(Regressor):
+class ReweightedVovk(LinearRule):
     r"""A rule with excess risk at most :math:`nY^2/T` on every distribution with :math:`|y| \le Y`.
 
     .. math:: \hat y_T = \sum_{s < T} H_{Ts}\,y_s\,\frac{P(\xi_s)\,P(\xi_T)}{1 + \xi_s + \xi_T},
@@ -41,12 +40,8 @@ class ReweightedVovk(Regressor):
         self.fit_intercept = fit_intercept
 
     def _learn(self, X: Array, y: Array) -> None:
-        design = with_ones(X, self.fit_intercept)
-        self._span = Span(design, y, intercept=bool(self.fit_intercept))
-        self._whitened, self._y = self._span.whiten(design), y.copy()
-
-    def _h(self, queries: Array) -> Array:
-        return self._span.h(with_ones(queries, self.fit_intercept), self._column_names())
+        self._span = Span(self._design(X), y, intercept=bool(self.fit_intercept))
+        self._whitened, self._y = self._span.whiten(self._design(X)), y.copy()
 
     def _predict(self, queries: Array) -> Array:
         U, all_h = self._whitened, self._h(queries)
@@ -56,7 +51,7 @@ class ReweightedVovk(Regressor):
         for start in range(0, len(inside), block):
             rows = inside[start : start + block]
             h = all_h[rows, None]
-            g = self._span.whiten(with_ones(queries[rows], self.fit_intercept)) @ U.T
+            g = self._span.whiten(self._design(queries[rows])) @ U.T
             # Sherman-Morrison adds each query to the hat matrix of the training instances.
             H_Ts, xi_T = g / (1 + h), h / (1 + h)
             xi_s = xi_before - g * H_Ts

@@ -17,7 +17,7 @@ from ._progress import progress
 from ._regressor import Regressor, center_of
 from .distributions import FiniteDistribution, support_of
 from .kernel import KernelForsterWarmuth
-from .losses import Loss, as_loss, log_loss, square_loss
+from .losses import Loss, check_loss, log_loss, square_loss
 from .regression import ForsterWarmuth, LeastSquares, Vovk
 from .reweighted import ReweightedVovk
 
@@ -257,7 +257,7 @@ def leave_one_out_gap(
         else:
             rows = X if hasattr(X, "columns") else listed.X  # a pipeline may pick columns by name
             held_out = _refitted(learner, rows, listed.y, listed.has_instances)
-        losses = as_loss(loss)(_in_range(held_out, loss), listed.y)
+        losses = check_loss(loss)(_in_range(held_out, loss), listed.y)
     return float(losses.mean() - least_sample_error)  # (12)
 
 

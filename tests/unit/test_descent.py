@@ -54,11 +54,8 @@ def test_extreme_features_are_projected(size, radius):
     np.testing.assert_allclose(run.iterates[1] / radius, [0.6, -0.8])
 
 
-def test_a_loss_may_be_any_function_with_a_derivative():
-    def quartic(p, y):
-        return (p - y) ** 4
-
-    quartic.derivative = lambda p, y: 4 * (p - y) ** 3
+def test_a_readers_own_loss_is_descended():
+    quartic = lb.Loss(lambda p, y: (p - y) ** 4, lambda p, y: 4 * (p - y) ** 3)
     run = lb.online_gradient_descent([[1]], [1], radius=9, step=0.5, loss=quartic)
     assert run.iterates[1] == 2
 

@@ -47,11 +47,11 @@ def by_gram(X: Array, y: Array, ridge: Array) -> Factors | None:
 
 def triangular_factor(X: Array, y: Array) -> Array:
     """The R of a QR factorisation of [X y], built a block of rows at a time."""
-    R = np.zeros((0, X.shape[1] + 1))
+    R: Any = np.zeros((0, X.shape[1] + 1))
     for start in range(0, len(X), BLOCK):
         rows = slice(start, start + BLOCK)
         R = np.linalg.qr(np.vstack([R, np.column_stack([X[rows], y[rows]])]), mode="r")
-    return R
+    return np.asarray(R)
 
 
 def by_qr(X: Array, y: Array, ridge: Array, removed: Array) -> Factors:

@@ -26,8 +26,8 @@ def staircase(X: Array, own_units: bool) -> tuple[Array, Array, list[int]]:
     Z /= scale
     basis, entries = _eliminate(Z, slack / scale, scale if own_units else None)
     Z @= basis
-    for column, entry in itertools.zip_longest(Z.T, entries, fillvalue=len(Z)):
-        column[:entry] = 0
+    for k, entry in itertools.zip_longest(range(Z.shape[1]), entries, fillvalue=len(Z)):
+        Z[:entry, k] = 0
     return Z, change / scale @ basis, entries
 
 
