@@ -19,7 +19,7 @@ from .forecaster import regret, vovk_forecast
 from .kernel import KernelForsterWarmuth
 from .losses import Loss, hinge_loss, log_loss, logistic_loss, square_loss
 from .martingale import azuma_bound, betting_bound
-from .reading import read_table
+from .reading.table import read_table
 from .regression import ForsterWarmuth, LeastSquares, Vovk, leverages
 from .reweighted import ReweightedVovk
 from .risk import Estimate, excess_risk, expected_value, leave_one_out_gap

@@ -31,15 +31,11 @@ class MeanLabel(BaseEstimator):  # type: ignore[misc]
         return self.fitted_.predict_proba(X) @ self.fitted_.classes_
 
 
-class FromFunction(BaseEstimator):  # type: ignore[misc]
+class FromFunction:
     """Keeps the training set, and hands it to `function` with each batch of queries."""
 
-    def __init__(self, function: Callable[..., Any], has_instances: bool = True) -> None:
-        self.function, self.has_instances = function, has_instances
-
-    def fit(self, X: Any, y: Array) -> Self:
-        self.X_, self.y_ = X, y
-        return self
+    def __init__(self, function: Callable[..., Any], X: Any, y: Array, has_instances: bool) -> None:
+        self.function, self.X_, self.y_, self.has_instances = function, X, y, has_instances
 
     def predict(self, X: Any) -> Any:
         if self.has_instances:  # on copies, which the function may overwrite
@@ -81,7 +77,7 @@ def naming(name: Any) -> Iterator[None]:
 def trained(learner: Any, X: Any, y: Array, has_instances: bool = True) -> Any:
     """A fitted copy. The `fit` of someone's own class need not return anything."""
     if is_function(learner):
-        return FromFunction(learner, has_instances).fit(X, y)
+        return FromFunction(learner, X, y, has_instances)
     fitted = clone(learner, safe=False)
     fitted.fit(X, y)
     return fitted

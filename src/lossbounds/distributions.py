@@ -210,9 +210,8 @@ class FiniteDistribution:
         # The search is over v, with w = radius * unit * v, so that no column is huge.
         unit = 1 / np.maximum(radius * np.abs(self.X).max(axis=0), 1)
         X, (value, derivative) = self.X * radius * unit, formulas(loss)
-        p = self.p / (
-            norm(self.p * loss.derivative(0 * self.y, self.y) @ X) or 1
-        )  # the first slope is 1
+        first_slope = norm(self.p * loss.derivative(0 * self.y, self.y) @ X)
+        p = self.p / (first_slope or 1)
 
         def risk_and_slope(v: Array) -> tuple[float, Array]:
             return p @ value(X @ v, self.y), (p * derivative(X @ v, self.y)) @ X

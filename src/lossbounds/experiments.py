@@ -27,17 +27,17 @@ class Comparison(pd.DataFrame):
     """
 
     _metadata = ["_estimates"]
-    _estimates: dict[Any, dict[int, Estimate]]
+    _estimates: pd.DataFrame  # the same table, with an Estimate in each cell
 
     @property
     def stderr(self) -> pd.DataFrame:
         """The standard error of each learner's entries; 0 for an exact one."""
-        return self._each(lambda estimate: estimate.stderr)
+        return self._estimates.map(lambda estimate: estimate.stderr)
 
     @property
     def samples(self) -> pd.DataFrame:
         """Each run's own excess risk, indexed by the sample size and the run."""
-        runs = self._each(lambda estimate: estimate.samples)
+        runs = self._estimates.map(lambda estimate: estimate.samples)
         if not len(runs.to_numpy()[0, 0]):
             raise ValueError("this table is exact, and so has no runs; pass runs= to simulate")
         by_size = {size: pd.DataFrame(dict(row)) for size, row in runs.iterrows()}
@@ -48,14 +48,11 @@ class Comparison(pd.DataFrame):
         by_size = self.samples.groupby(level=0, sort=False)
         return by_size.quantile(_checks.probability(level, "level"), interpolation="higher")
 
-    def _each(self, read: Any) -> pd.DataFrame:
-        return pd.DataFrame(self._estimates).map(read).rename_axis(str(self.index.name))
-
 
 def _comparison(estimates: dict[Any, dict[int, Estimate]], index: str, against: str) -> Comparison:
-    values = pd.DataFrame(estimates).map(lambda estimate: estimate.value)
-    table = Comparison(values.rename_axis(index=index, columns=f"against {against}"))
-    table._estimates = estimates
+    cells = pd.DataFrame(estimates).rename_axis(index)
+    table = Comparison(cells.map(lambda estimate: estimate.value))
+    table.columns, table._estimates = table.columns.rename(f"against {against}"), cells
     return table
 
 

@@ -58,8 +58,9 @@ class Loss:
         _labels.refuse_reordered(*columns, "prediction", "y")
         prediction, y = floats(prediction, "prediction"), floats(y, "y")
         check_labels(self, y)
-        if self is log_loss:
-            probabilities(prediction, "prediction")
+        if self is log_loss:  # a fitted probability of 1 may round to just above it
+            probabilities(prediction.round(12), "prediction")
+            prediction = prediction.clip(0, 1)
         # A column against a row would broadcast to a table of every pair.
         ends = zip(prediction.shape[::-1], y.shape[::-1], strict=False)
         if any(ours != theirs for ours, theirs in ends):
@@ -81,8 +82,6 @@ def check_labels(loss: Loss, y: Array) -> None:
 
 def formulas(loss: Loss) -> tuple[_Formula, _Formula]:
     """The value and the derivative with no input checks, for use inside loops."""
-    if loss._name:
-        return loss._value, loss._derivative
 
     def on_copies(formula: _Formula) -> _Formula:  # a reader's own may overwrite them: p -= y
         return lambda prediction, y: formula(prediction.copy(), y.copy())

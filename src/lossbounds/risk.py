@@ -57,14 +57,6 @@ def _fit_and_predict(learner: Any, X: Any, y: Array, queries: Any, has_instances
     return np.full(len(queries), center)
 
 
-def _in_range(predictions: Array, loss: Loss) -> Array:
-    """A fitted probability of 1 may round to just above it."""
-    if loss is not log_loss:
-        return predictions
-    clipped = np.clip(predictions, 0, 1)
-    return np.where(np.abs(predictions - clipped) < 1e-12, clipped, predictions)
-
-
 def comparison_term(
     support: FiniteDistribution, learners: Iterable[Any], loss: Loss
 ) -> tuple[float, str]:
@@ -98,11 +90,10 @@ def expected_value(
     0.875
     """
 
-    sampling = Sampling(support_of(distribution), runs, seed)
-
     def checked(X: Array, y: Array) -> float:
         return _checks.number(statistic(X, y), "the statistic")
 
+    sampling = Sampling(support_of(distribution), runs, seed)
     return _expectation(checked, sampling, _checks.count(T, "T"))
 
 
@@ -135,8 +126,7 @@ def _expectation(statistic: Any, sampling: Sampling, size: int, scale: float = 0
         return estimate_from(np.array([value(next(samples)) for _ in progress(range(int(runs)))]))
 
     limit = min(_MAX_REFITS, _MAX_ROWS_REFITTED // max(size, 20 * len(atoms)))
-    tallies.refuse_long_sum(len(atoms), size, limit)
-    listed, probabilities = tallies.all_tallies(support.p, size)
+    listed, probabilities = tallies.all_tallies(support.p, size, limit)
     values = np.array([value(atoms.repeat(tally)) for tally in progress(listed)])
     if np.isinf(values).any():  # however unlikely that sample is
         return Estimate(math.inf, 0.0)
@@ -205,7 +195,7 @@ def expected_excess(learner: Any, sampling: Sampling, T: int, best: float, loss:
 
     def excess(X: Array, y: Array) -> float:
         predictions = _fit_and_predict(learner, X, y, support.X, support.has_instances)
-        return float(support.risk(_in_range(predictions, loss), loss=loss) - best)  # (1)
+        return float(support.risk(predictions, loss=loss) - best)  # (1)
 
     estimate = _expectation(excess, sampling, T - 1, best + support.risk(0))
     if loss is log_loss and sampling.runs is not None:
@@ -222,9 +212,8 @@ def _from_tallies(rule: Any, sampling: Sampling, size: int, best: float, loss: L
     if sampling.runs is not None:
         risks = [support.risk(predict(batch), loss=loss) for batch in sampling.draws(size)[0]]
         return estimate_from(np.concatenate(risks) - best)
-    atoms = len(support.p)
-    tallies.refuse_long_sum(atoms, size, tallies.MAX_TALLY_ENTRIES // atoms)
-    listed, probabilities = tallies.all_tallies(support.p, size)
+    limit = tallies.MAX_TALLY_ENTRIES // len(support.p)
+    listed, probabilities = tallies.all_tallies(support.p, size, limit)
     likely = probabilities > 0
     excess = support.risk(predict(listed[likely]), loss=loss) - best
     return Estimate(float(probabilities[likely] @ excess), 0.0)  # (1)
@@ -257,7 +246,7 @@ def leave_one_out_gap(
         else:
             rows = X if hasattr(X, "columns") else listed.X  # a pipeline may pick columns by name
             held_out = _refitted(learner, rows, listed.y, listed.has_instances)
-        losses = check_loss(loss)(_in_range(held_out, loss), listed.y)
+        losses = check_loss(loss)(held_out, listed.y)
     return float(losses.mean() - least_sample_error)  # (12)
 
 

@@ -35,8 +35,9 @@ def refuse_long_sum(atoms: int, size: int, limit: int) -> None:
         )
 
 
-def all_tallies(p: Array, size: int) -> tuple[Any, Array]:
+def all_tallies(p: Array, size: int, limit: int) -> tuple[Any, Array]:
     """Every tally of `size` draws, with its probability, which may underflow to 0."""
+    refuse_long_sum(len(p), size, limit)
     tallies, left = np.zeros((1, 0), dtype=np.intp), np.array([size])
     for _ in p[1:]:  # give the next example each possible share of the draws that are left
         parent = np.repeat(np.arange(len(left)), left + 1)

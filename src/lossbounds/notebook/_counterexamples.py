@@ -42,17 +42,12 @@ def assert_counterexample(example: Any, claim: _Claim) -> None:
 
 def _columns(example: Any, names: list[str]) -> Any:
     wanted = "numbers" if len(names) == 1 else f"rows ({', '.join(names)})"
-    wrong_form = ValueError(f"Give a list of {wanted}")
     try:
-        rows = np.array(example, dtype=float)
+        rows = np.array(example, dtype=float).reshape(len(example), len(names))
     except (TypeError, ValueError):
-        raise wrong_form from None
-    if rows.ndim == 1 and len(names) == 1:
-        rows = rows[:, None]
-    if rows.ndim != 2 or rows.shape[1] != len(names) or len(rows) == 0:
-        raise wrong_form
-    if len(rows) > _MAX_ROWS:
-        raise ValueError(f"Give at most {_MAX_ROWS:,} rows")
+        raise ValueError(f"Give a list of {wanted}") from None
+    if not 0 < len(rows) <= _MAX_ROWS:
+        raise ValueError(f"Give at least one and at most {_MAX_ROWS:,} rows")
     if not np.isfinite(rows).all():
         raise ValueError("Every number must be finite")
     return rows.T
