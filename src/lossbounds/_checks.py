@@ -122,42 +122,31 @@ def number(value: Any, name: str) -> float:
     return float(value)
 
 
-def positive(value: Any, name: str) -> float:
-    """One number above zero."""
-    if number(value, name) <= 0:
-        raise ValueError(f"{name} must be positive, not {value!r}")
-    return float(value)
+def _number_that_must(wording: str, holds: Callable[[float], bool]) -> Callable[[Any, str], float]:
+    def check(value: Any, name: str) -> float:
+        if not holds(number(value, name)):
+            raise ValueError(f"{name} must {wording}, not {value!r}")
+        return float(value)
+
+    return check
 
 
-def nonnegative(value: Any, name: str) -> float:
-    """One number that is zero or more."""
-    if number(value, name) < 0:
-        raise ValueError(f"{name} must be positive or zero, not {value!r}")
-    return float(value)
+positive = _number_that_must("be positive", lambda x: x > 0)
+nonnegative = _number_that_must("be positive or zero", lambda x: x >= 0)
+probability = _number_that_must("lie in [0, 1]", lambda x: 0 <= x <= 1)
+failure_probability = _number_that_must("lie strictly between 0 and 1", lambda x: 0 < x < 1)
 
 
-def probabilities(values: Any, name: str) -> Any:
-    """`values`, which are already known to be numbers, if they all lie in [0, 1]."""
+def probabilities(values: Array, name: str) -> Array:
     if not np.all((values >= 0) & (values <= 1)):
         raise ValueError(f"{name} must lie in [0, 1]")
     return values
-
-
-def probability(value: Any, name: str) -> float:
-    """One number in [0, 1]."""
-    return float(probabilities(number(value, name), name))
 
 
 def switch(value: Any, name: str) -> bool:
     if value not in (True, False):
         raise ValueError(f"{name} must be True or False, not {value!r}")
     return bool(value)
-
-
-def failure_probability(delta: Any) -> float:
-    if not 0 < number(delta, "delta") < 1:
-        raise ValueError(f"delta must lie strictly between 0 and 1, not {delta!r}")
-    return float(delta)
 
 
 # What an argument of each name must be, in any formula of numbers.
@@ -168,7 +157,7 @@ _MEANINGS: dict[str, Callable[[Any, str], float]] = {
     ),
     **dict.fromkeys(["alpha", "concentration", "radius", "gradient_bound", "loss_bound"], positive),
     **dict.fromkeys(["p", "prior_mean"], probability),
-    "delta": lambda value, _: failure_probability(value),
+    "delta": failure_probability,
 }
 
 

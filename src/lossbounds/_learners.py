@@ -87,10 +87,8 @@ def indexable(X: Any) -> Any:
     """`X` with its column names, text and gaps, which a pipeline may know how to handle."""
     if np.ma.isMaskedArray(X):
         _checks.refuse_non_numbers(X, "X")
-    if sparse.issparse(X):
-        return X.tocsr()
-    if hasattr(X, "columns") or hasattr(X, "iloc"):
-        return X
+    if hasattr(X, "columns") or hasattr(X, "iloc") or sparse.issparse(X):
+        return utils.indexable(X)[0]
     if np.ndim(X) == 0:
         raise ValueError("X must have one row for each example")
     return np.asarray(X)

@@ -111,9 +111,7 @@ def _runs_and_queries(
             f"each; it has shape {queries.shape}"
         )
     shape = (*runs, *queries.shape[-2:])
-    _checks.refuse_huge(
-        math.prod(shape), "each run's queries", "use fewer runs, queries or columns"
-    )
+    _checks.refuse_huge(math.prod(shape), "queries", "use fewer runs, queries or columns")
     Y = _checks.positive(bound, "outcome_bound")
     if (beyond := np.abs(y) > Y).any():
         place = ", ".join(map(str, np.argwhere(beyond)[0]))

@@ -140,7 +140,7 @@ def certify(
     True
     """
     _learners.check_learner(learner)
-    _checks.failure_probability(delta)
+    _checks.failure_probability(delta, "delta")
     if probabilities is None:
         probabilities = hasattr(learner, "predict_proba")
     adaptive = _checks.switch(adaptive, "adaptive")

@@ -30,9 +30,7 @@ def vovk_forecast(X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> Array:
     """
     X, y = _checks.examples(X, y)
     if X.shape[1] > MAX_RIDGE_COLUMNS:
-        raise ValueError(
-            f"X has {X.shape[1]:,} columns, past the limit of {MAX_RIDGE_COLUMNS:,}; use fewer"
-        )
+        raise ValueError(f"X has {X.shape[1]:,} columns, past the limit of {MAX_RIDGE_COLUMNS:,}")
     unit = magnitude(y)
     with np.errstate(over="ignore", invalid="ignore"):
         p, h = streaming.in_each_trial(X, y / unit, _checks.nonnegative(alpha, "alpha"))

@@ -61,7 +61,7 @@ def betting_bound(losses: ArrayLike, loss_bound: float, *, delta: float = 0.05) 
     0.105 20.0
     """
     scaled = _scaled(losses, loss_bound)
-    delta, m = _checks.failure_probability(delta), scaled.shape[-1]
+    delta, m = _checks.failure_probability(delta, "delta"), scaled.shape[-1]
     guess = (scaled.cumsum(axis=-1) - scaled) / np.maximum(np.arange(m), 1)
     guess[..., 0] = 0.5
     log_wealth = [
@@ -95,7 +95,7 @@ def staked_bound(
     tenth, whose predictors are poor, gets no stake. Leading axes are independent runs.
     """
     scaled = _scaled(losses, loss_bound)
-    log_inverse_delta, m = -np.log(_checks.failure_probability(delta)), scaled.shape[-1]
+    log_inverse_delta, m = -np.log(_checks.failure_probability(delta, "delta")), scaled.shape[-1]
     blocks = [(start, stop) for start, stop in itertools.pairwise(edges[1:]) if stop > m / 10]
     staked_rows = m - blocks[0][0]
     stakes, guesses = np.zeros(scaled.shape), np.zeros(scaled.shape)

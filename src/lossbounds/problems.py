@@ -1,6 +1,6 @@
 """The distributions that several chapters share."""
 
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -80,13 +80,10 @@ def dataset(name: str) -> pd.DataFrame:
     >>> dataset("stackloss").shape
     (21, 4)
     """
-    tables = {path.name: path for path in (files("lossbounds") / "data").iterdir()}
-    if f"{name}.csv" not in tables:
-        raise ValueError(
-            f"name must be that of one of {sorted(tables)}, without .csv; not {name!r}"
-        )
-    with tables[f"{name}.csv"].open("rb") as file:
-        return pd.read_csv(file)
+    tables = {path.stem: path for path in Path(__file__).with_name("data").glob("*.csv")}
+    if name not in tables:
+        raise ValueError(f"name must be one of {sorted(tables)}, not {name!r}")
+    return pd.read_csv(tables[name])
 
 
 def _into_unit_ball(X: Array) -> Array:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from statsmodels import datasets
 
 import lossbounds as lb
 
@@ -27,3 +28,17 @@ LEVER = lb.FiniteDistribution([[4], [1]], [1, -1], [1 / 3, 2 / 3])
 def test_one_vector_has_one_risk_and_many_have_an_array():
     assert type(LEVER.linear_risk([0])) is float
     assert LEVER.linear_risk([[0], [1]]) == pytest.approx([1, 9 / 3 + 4 * 2 / 3])
+
+
+@pytest.mark.parametrize(
+    "name", "anes96 engel grunfeld longley modechoice randhie stackloss statecrime".split()
+)
+def test_a_data_set_is_that_of_statsmodels(name):
+    ours = lb.problems.dataset(name).select_dtypes("number")
+    theirs = getattr(datasets, name).load_pandas().data.rename(columns=str.lower)
+    np.testing.assert_allclose(ours, theirs[ours.columns.str.lower()], rtol=1e-12)
+
+
+def test_an_unknown_data_set_is_told_the_names():
+    with pytest.raises(ValueError, match="'anes96'.*not 'iris'"):
+        lb.problems.dataset("iris")

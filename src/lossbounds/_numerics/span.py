@@ -1,5 +1,6 @@
 """A fitted least-squares problem: the one object behind every linear predictor."""
 
+import itertools
 from functools import cached_property
 from typing import Any
 
@@ -94,31 +95,31 @@ class Span:
     def _shifted(self, X: Array) -> Array:
         return X if self._origin is None else X - X[:, [self._ones]] * self._origin
 
-    def _split(self, X: Array, found: Directions) -> tuple[Array, Array, Array]:
-        """Each scaled row's size, and over that size its coordinates in the span and the rest."""
-        with np.errstate(all="ignore"):  # rows of unit size, so that no square leaves range
-            rows = self._shifted(X) / found.scale
-            size = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-300)
-            rows /= size
-        inside = rows @ found.basis.T
-        return size[:, 0], inside, rows - inside @ found.basis
+    def outside(self, X: Array, names: Any = None) -> Any:
+        """Which rows lie further from the span than rounding can explain.
 
-    def outside(self, X: Array) -> Any:
-        """Which rows lie further from the span than the rounding of float64 can explain."""
+        A user's queries come with their columns' `names`, and may have fewer digits than float64.
+        """
         if (found := self._directions) is None or self.rank == X.shape[1]:
             return np.zeros(len(X), dtype=bool)
-        _, inside, rest = self._split(X, found)
+        with np.errstate(all="ignore"):  # rows of unit size, so that no square leaves range
+            rows = self._shifted(X) / found.scale
+            size = np.maximum(np.abs(rows).max(axis=1), 1e-300)
+            rows /= size[:, None]
+        inside = rows @ found.basis.T
+        rest = rows - inside @ found.basis
         # Rounding tilts a direction of the span by about its tolerance over its singular value.
         # So a row may seem this far from the span, and still lie in it.
         noise = inside**2 @ (8 * found.tolerance / found.singular) ** 2
-        return ~(np.sum(rest**2, axis=1) <= noise) | self._shifted(X)[:, found.empty].any(axis=1)
+        outside = ~(np.sum(rest**2, axis=1) <= noise) | self._shifted(X)[:, found.empty].any(axis=1)
+        if names is not None and outside.any():
+            misses = np.abs(rest[outside]) * ~found.empty
+            outside[outside] = ~self._rounded(X[outside], size[outside], misses, found, names)
+        return outside
 
-    def _is_only_rounded(self, X: Array, names: Any) -> Any:
-        """Which of these rows outside the span were in it, until someone rounded them."""
-        found = self._directions
-        assert found is not None
-        size, _, rest = self._split(X, found)
-        distance = np.abs(rest[:, ~found.empty]).max(axis=1, initial=0)
+    def _rounded(self, X: Array, size: Array, misses: Array, found: Directions, names: Any) -> Any:
+        """Which rows were in the span until they were rounded. `misses` are over their `size`."""
+        distance = misses.max(axis=1)
         typical_size = 1 / np.sqrt(self._rows)  # a scaled column has a norm of about 1
         allowed = _HARMLESS * np.maximum(size, typical_size)
         # A column that never varied has no scale, so only the query's type can excuse a change.
@@ -129,10 +130,8 @@ class Span:
         is_unclear = (distance <= _DOUBTFUL) & ~is_rounded & ~moved.any(axis=1)
         # With fewer rows, the columns depend on each other by accident, and a near miss is chance.
         if is_unclear.any() and self._rows >= 2 * (self.rank + 1):
-            off = np.abs(rest[is_unclear.argmax()])
-            columns = [
-                name for name, part in zip(names, off, strict=False) if part > off.max() / 1e3
-            ]
+            miss = misses[is_unclear.argmax()]
+            columns = list(itertools.compress(names, miss > miss.max() / 1e3))
             raise ValueError(
                 f"the columns {columns} depended on each other in training, and a row of X misses "
                 "that relation so narrowly that it may be rounded; give its full digits, drop one "
@@ -154,14 +153,8 @@ class Span:
         return norms
 
     def h(self, X: Array, names: Any = None) -> Array:
-        """h = x'A^+x for each row, and infinity outside the span.
-
-        A user's queries come with their columns' `names`, and may have been rounded.
-        """
-        outside = self.outside(X)
-        if names is not None and outside.any():
-            outside[outside] = ~self._is_only_rounded(X[outside], names)
-        return np.where(outside, np.inf, self.whitened_norms(X))
+        """h = x'A^+x for each row, and infinity outside the span."""
+        return np.where(self.outside(X, names), np.inf, self.whitened_norms(X))
 
     def project(self, X: Array) -> Array:
         """The least-squares prediction at each row, taken to be in the span."""
