@@ -1,5 +1,8 @@
 """Tables show every key, and show text as text."""
 
+import subprocess
+import sys
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -72,3 +75,9 @@ def test_no_curve_vanishes_in_silence():
 def test_an_answer_is_judged_by_its_numbers_and_not_its_wrapping(answer, right, verdict, capsys):
     check(answer, right)
     assert capsys.readouterr().out.startswith(verdict)
+
+
+def test_two_chapters_run_in_one_plain_python():
+    chapter = "setup(); slider(lambda value: plt.figure(), [1], label='a', alt='b');"
+    imports = "import matplotlib.pyplot as plt; from lossbounds.notebook import setup, slider;"
+    subprocess.run([sys.executable, "-c", imports + 2 * chapter], check=True)

@@ -136,4 +136,5 @@ def slider(
         f'aria-valuetext="{names[start]}" oninput="{switch}" onkeydown="event.stopPropagation()">'
         f"</label></div>{_RUN_FIRST}"
     )
-    display.publish_display_data(data, metadata)
+    if get_ipython():  # otherwise this would start a shell, which a later setup() cannot use
+        display.publish_display_data(data, metadata)

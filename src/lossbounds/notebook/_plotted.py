@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib import collections, colors, lines, patches, spines, text
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
@@ -41,19 +41,11 @@ def _looks(artist: Any) -> str:
     return ", ".join(looks)
 
 
-def _lettering(words: list[Any]) -> list[str]:
-    """The styles in which these texts are written."""
-    return sorted({_looks(word) for word in words if word.get_visible() and word.get_text()})
-
-
-def _legend(legend: Legend) -> dict[str, Any]:
-    words = legend.findobj(text.Text)
-    return {
-        "name": "legend",
-        "text": [word.get_text() for word in words],
-        "lettering": _lettering(words),
-        "keys": [*map(_looks, legend.legend_handles)],
-    }
+def _words(name: str, texts: list[Any]) -> dict[str, Any]:
+    """Titles, legends and an axis's labels are placed in pixels, so their places are left out."""
+    shown = [words for words in texts if words.get_visible() and words.get_text()]
+    lettering = sorted({*map(_looks, shown)})
+    return {"name": name, "text": [words.get_text() for words in shown], "lettering": lettering}
 
 
 def _placing(artist: Any) -> str:
@@ -70,20 +62,25 @@ def _placing(artist: Any) -> str:
 
 def _series(artist: Any) -> dict[str, Any]:
     """One artist's coordinates and looks. A kind not listed here is reported as unreadable."""
-    words = {}
+    if isinstance(artist, Axis):
+        side, ticks = "x" if isinstance(artist, XAxis) else "y", _numbers(artist.get_ticklocs())
+        return _words(f"{side} axis", [artist.label, *artist.get_ticklabels()]) | {side: ticks}
+    if isinstance(artist, Legend):
+        keys = [*map(_looks, artist.legend_handles)]
+        return _words("legend", artist.findobj(text.Text)) | {"keys": keys}
+    if isinstance(artist, text.Text) and not (artist.axes and artist in artist.axes.texts):
+        return _words("title", [artist])
+    words = {"text": artist.get_text()} if isinstance(artist, text.Text) else {}
     if isinstance(artist, lines.Line2D):
         points = artist.get_xydata()
     elif isinstance(artist, text.Text):
         points = [artist.get_unitless_position(), *([artist.xy] if hasattr(artist, "xy") else [])]
-        words = {"text": artist.get_text()}
     elif isinstance(artist, patches.Patch) and not isinstance(artist, patches.FancyArrowPatch):
         points = artist.get_patch_transform().transform(artist.get_path().vertices)
     elif isinstance(artist, collections.PathCollection):
         points = artist.get_offsets()
     elif type(artist).__name__ in ("LineCollection", "FillBetweenPolyCollection", "PolyCollection"):
         points = np.vstack([np.empty((0, 2)), *(path.vertices for path in artist.get_paths())])
-    elif isinstance(artist, Legend):
-        return _legend(artist)
     else:
         return {"unreadable": type(artist).__name__}
     if getattr(artist, "get_array", lambda: None)() is not None:
@@ -95,42 +92,26 @@ def _series(artist: Any) -> dict[str, Any]:
     return {"name": name, **place, "looks": _looks(artist), **words}
 
 
+def _drawn_on(sheet: Axes | Figure, except_for: type) -> list[dict[str, Any]]:
+    parts = [part for part in sheet.get_children() if part is not sheet.patch]
+    return [_series(p) for p in parts if p.get_visible() and not isinstance(p, except_for)]
+
+
 def _panel(axes: Axes) -> dict[str, Any]:
     if axes.name != "rectilinear":
         return {"series": [{"unreadable": f"{axes.name} axes"}]}
     cell = axes.get_subplotspec()
-    panel: dict[str, Any] = {
+    limits = {"name": "limits", "x": _numbers(axes.get_xlim()), "y": _numbers(axes.get_ylim())}
+    return {
         "visibility": [axes.get_visible(), axes.axison],
         "place": list(map(int, cell.get_geometry())) if cell else None,
         "ground": colors.to_hex(axes.get_facecolor()),
+        "x scale": axes.get_xscale(),
+        "y scale": axes.get_yscale(),
+        "series": [*_drawn_on(axes, spines.Spine), limits],
     }
-    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
-        panel[f"{name} label"], panel[f"{name} scale"] = axis.get_label_text(), axis.get_scale()
-        panel[f"{name} ticks"] = [label.get_text() for label in axis.get_ticklabels()]
-        panel[f"{name} lettering"] = _lettering([axis.label, *axis.get_ticklabels()])
-        panel["visibility"].append(axis.get_visible())
-    panel["title lettering"] = _lettering([axes.title])
-    titles = [axes.get_title(side) for side in ("left", "center", "right")]
-    drawn = [
-        artist
-        for artist in axes.get_children()
-        if artist.get_visible()
-        and artist is not axes.patch
-        and not isinstance(artist, Axis | spines.Spine)
-        # Titles are placed in pixels, so only their words are kept.
-        and not (isinstance(artist, text.Text) and artist not in axes.texts)
-    ]
-    limits = {"name": "limits", "x": _numbers(axes.get_xlim()), "y": _numbers(axes.get_ylim())}
-    ticks = {"name": "ticks", "x": _numbers(axes.get_xticks()), "y": _numbers(axes.get_yticks())}
-    return {**panel, "title": "".join(titles), "series": [*map(_series, drawn), ticks, limits]}
 
 
 def plotted(figure: Figure) -> list[dict[str, Any]]:
     """One entry for each panel of a drawn figure, then one for what lies outside the panels."""
-    rest = [a for a in figure.get_children() if a is not figure.patch and not isinstance(a, Axes)]
-    outside = [
-        {"name": "heading", "text": a.get_text()} if isinstance(a, text.Text) else _series(a)
-        for a in rest
-        if a.get_visible()
-    ]
-    return [*map(_panel, figure.axes), {"series": outside}]
+    return [*map(_panel, figure.axes), {"series": _drawn_on(figure, Axes)}]
