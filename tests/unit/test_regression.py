@@ -292,3 +292,15 @@ def test_a_rule_shrinks_towards_its_centre():
     """Here p = 5 and h = 1."""
     for rule, wanted in ((lb.ForsterWarmuth, 2 + 3 / 4), (lb.Vovk, 2 + 3 / 2)):
         assert rule(center=2).fit([[1]], [5]).predict([[1]]) == pytest.approx([wanted])
+
+
+@pytest.mark.parametrize("start", [1.7e9, 1.7e12])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_weights_beside_indicators_a_time_and_an_intercept(seed, start):
+    rng = np.random.default_rng(seed)
+    X = np.c_[np.eye(3)[rng.integers(3, size=12)], start + rng.integers(1, 1000, 12).cumsum()]
+    y, centred = rng.normal(size=12), 12 * X - X.sum(axis=0)  # whole numbers, so it is exact
+    shortest = 12 * rational.predictions(centred, y, np.eye(4))["LeastSquares"]
+    fitted = lb.LeastSquares(fit_intercept=True).fit(X, y)
+    np.testing.assert_allclose(fitted.coef_, shortest, 1e-5, 1e-9)
+    np.testing.assert_allclose(X @ fitted.coef_ + fitted.intercept_, fitted.predict(X), 0, 1e-5)

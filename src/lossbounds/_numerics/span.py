@@ -179,6 +179,7 @@ class Span:
 
     @cached_property
     def _shortest_weights(self) -> Array:
-        if self._directions is None or self.rank in (0, len(self.whitener)):
-            return self.whitener @ self._coordinates
-        return shortest_weights(self._directions, self._coordinates, self._intercept)
+        solution = self.whitener @ self._coordinates
+        if self._directions is None or self.rank in (0, len(solution)):
+            return solution
+        return shortest_weights(self._directions, solution, self._intercept)
