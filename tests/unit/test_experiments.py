@@ -246,3 +246,16 @@ def test_only_slow_work_shows_progress(monkeypatch, capsys):
 def test_a_descent_is_summed_up_in_a_line():
     run = lb.online_gradient_descent([[1]] * 4, [1, 1, 3, 3], radius=2, step=0.5)
     assert repr(run) == "4 steps in dimension 1: mean loss 1.5, 50% of the steps projected"
+
+
+@pytest.mark.parametrize("slope_error", [-0.5, 0.5])
+def test_a_derivative_that_is_off_to_either_side_is_refused(slope_error):
+    wrong = lb.Loss(lambda p, y: (p - y) ** 2, lambda p, y: 2 * (p - y) + slope_error)
+    with pytest.raises(ValueError, match="derivative must match"):
+        lb.descent_experiment(lb.problems.coin(), 10, radius=1, loss=wrong)
+
+
+def test_descent_in_batches_makes_just_the_runs_asked_for(monkeypatch):
+    monkeypatch.setattr("lossbounds.experiments._BATCH_ENTRIES", 30)
+    excess = lb.descent_experiment(lb.problems.coin(), 10, radius=1, runs=7, seed=0)
+    assert len(excess.samples) == 7

@@ -20,6 +20,8 @@ STREAMS = {
     "start and a varying end": [a, starts, starts + 1 + (b > 0)],
     "start, end and duration": [starts, starts + 256 * abs(b), 256 * abs(b)],
     "start and end in two units": [starts, (starts + 2560 * abs(b)) // 1000],
+    "moderate offsets": [100 + a, 100 + a + b / 64, 30 + c, ones],
+    "late and sparse": [late * a, (np.arange(T) > 12) * b, (np.arange(T) % 37 == 36) * c],
     "zero for half": [a, late * b, ones],
     "zero at first": [late * a, late * b],
     "all zero": [0 * a],
@@ -53,6 +55,15 @@ def test_a_rounded_copy_adds_no_rank(copy):
     np.testing.assert_allclose(lb.vovk_forecast(np.c_[ones, x, copy(x)], y), wanted, atol=1e-7)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_rounded_combinations_add_no_rank_after_first_rows_that_nearly_repeat(seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(T, 4)), rng.normal(size=T)
+    X[1:4] = X[0] + 1e-4 * X[1:4]
+    wider = np.c_[X, X @ rng.normal(size=(4, 3))]
+    np.testing.assert_allclose(lb.vovk_forecast(wider, y), lb.vovk_forecast(X, y), atol=1e-7)
+
+
 @pytest.mark.parametrize("scale", [1e-160, 1e160])
 def test_extreme_magnitudes(scale):
     X = np.c_[a, b]
@@ -80,3 +91,12 @@ def test_regret_bound_against_an_opponent(seed):
 def test_a_ridge_on_columns_of_very_different_scales():
     X = np.array([[3, 8, 4], [5, 9, 8], [3, 2, 9], [2, 5, 3]]) * [1e-12, 1, 1e12]
     np.testing.assert_allclose(lb.vovk_forecast(X, c[:4], 1), rational.forecasts(X, c[:4], 1), 1e-9)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_ridge_on_dependent_columns_of_very_different_scales(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-9, 10, (8, 3)) @ rng.integers(-3, 4, (3, 6)) * 2.0 ** rng.integers(-60, 60, 6)
+    np.testing.assert_allclose(
+        lb.vovk_forecast(X, c[:8], 1), rational.forecasts(X, c[:8], 1), 0, 1e-7
+    )

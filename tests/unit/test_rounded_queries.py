@@ -62,3 +62,21 @@ def test_the_suffix_average_forgives_rounding_too():
         for queries in (SUMS, SUMS.round(6))
     )
     np.testing.assert_allclose(rounded, exact, atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [0.05, 1, 1000])
+def test_the_limits_are_shares_of_the_querys_size(size):
+    model = lb.Vovk().fit(SUMS.to_numpy(), y)
+    inside, off = size * np.array([[1, 1, 1, 2]]), size * np.array([[0, 0, 0, 1]])
+    assert model.predict(inside + 1e-6 * off) == pytest.approx(model.predict(inside), 1e-4)
+    with pytest.raises(ValueError, match="may be rounded"):
+        model.predict(inside + 3e-3 * off)
+    assert model.predict(inside + off) == 0
+
+
+def test_single_precision_excuses_its_own_rounding_and_no_more():
+    X = np.c_[a + 1e5, b, a + b + 1e5]
+    model = lb.Vovk(fit_intercept=True).fit(X, y)
+    np.testing.assert_allclose(model.predict(X.astype(np.float32)), model.predict(X), atol=0.01)
+    with pytest.raises(ValueError, match="may be rounded"):  # a thousandth of its size
+        model.predict((X + [0, 0, 100]).astype(np.float32))
