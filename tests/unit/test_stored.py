@@ -94,3 +94,11 @@ def test_the_later_releases(release):
         lb.conversion_excess_risk(source, 3).averaged.value
     )
     assert "2 steps" in repr(stored["descent"])
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_wrong_weights_that_a_model_had_cached_are_worked_out_again():
+    path = Path(__file__).parents[1] / "data/third-release/weights-read.pickle"
+    stored = pickle.loads(path.read_bytes())
+    refitted = lb.LeastSquares(fit_intercept=True).fit(stored["X"], stored["y"])
+    np.testing.assert_allclose(stored["model"].coef_, refitted.coef_, 1e-5)

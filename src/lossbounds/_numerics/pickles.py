@@ -12,6 +12,7 @@ from .scaling import EPS
 def current_span(stored: dict[str, Any]) -> dict[str, Any]:
     """The attributes of a stored `Span`, as today's class has them."""
     state: dict[str, Any] = {"_origin": None, "_ones": -1, "_directions": None} | stored
+    state.pop("_shortest_weights", None)  # a cache, which could be wrong beside a timestamp
     found = Directions._make(state.pop(f"_{field}", None) for field in Directions._fields)
     if found.basis is not None:
         state["_directions"] = found
