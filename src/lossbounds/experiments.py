@@ -52,7 +52,8 @@ class Comparison(pd.DataFrame):
 def _comparison(estimates: dict[Any, dict[int, Estimate]], index: str, against: str) -> Comparison:
     cells = pd.DataFrame(estimates).rename_axis(index)
     table = Comparison(cells.map(lambda estimate: estimate.value))
-    table.columns, table._estimates = table.columns.rename(f"against {against}"), cells
+    table.columns = table.columns.rename(f"against {against}")
+    table._estimates = cells
     return table
 
 

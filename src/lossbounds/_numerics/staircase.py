@@ -82,8 +82,10 @@ def _eliminate(Z: Array, slack: Array, scale: Array | None) -> tuple[Array, list
             t, size = t + size, min(2 * size, _MAX_BLOCK)
             continue
         first = int(new.any(axis=1).argmax())
-        step, unit = _keep_one_entry(new[first], unused, scale), magnitude(rows[first])
-        leaders[k], steps[k, : k + 1] = rows[first] / unit, np.append(known[first], step) / unit
+        step = _keep_one_entry(new[first], unused, scale)
+        unit = magnitude(rows[first])
+        leaders[k] = rows[first] / unit
+        steps[k, : k + 1] = np.append(known[first], step) / unit
         leader_sizes = np.maximum(leader_sizes, (np.abs(rows[first]) + slack) / unit)
         entries.append(t + first)
         t, size = t + first + 1, 1
