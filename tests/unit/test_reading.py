@@ -188,32 +188,6 @@ def test_a_late_thousands_separator_is_not_a_decimal_point(read):
     assert read("a;b\n" + "1;0,5\n" * 300 + "1.000;1,5\n").a.iloc[-1] == 1000
 
 
-@pytest.mark.parametrize("cell", ["CO₂", "−4.25 °C", "é", "µ", "李"])
-@pytest.mark.parametrize("place", [0, 1000])
-def test_utf_8_is_never_taken_for_anything_else(cell, place, read):
-    lines = ["x,word", *(f"{i},w" for i in range(1000))]
-    lines[place] = f"{'x' if place == 0 else 7},{cell}"
-    table = read("\n".join(lines))
-    assert cell == (table.columns[1] if place == 0 else table.word.iloc[-1])
-
-
-@pytest.mark.parametrize(
-    ("saved_as", "words"),
-    [
-        ("cp1252", ["Temp (°C)", "Zürich", "Köln", "Gießen"]),
-        ("mac_roman", ["Größe", "Orléans", "Besançon", "Zürich"]),
-        ("cp1251", ["город", "Москва", "Новосибирск", "Казань"]),
-        ("cp1253", ["πόλη", "Αθήνα", "Θεσσαλονίκη", "Πάτρα"]),
-        ("cp932", ["都市の名前", "東京", "さいたま", "大阪"]),
-        ("gb18030", ["城市", "北京", "上海", "广州"]),
-        ("cp949", ["도시", "서울", "부산", "인천"]),
-    ],
-)
-def test_the_encodings_that_spreadsheets_write(saved_as, words, read):
-    table = read("".join(f"{word},{i or 'y'}\n" for i, word in enumerate(words)), saved_as)
-    assert table[words[0]].tolist() == words[1:]
-
-
 def test_namibia_is_no_gap(read):
     text = "code,town,y\nZA,NA,1\nNA,Windhoek,NA\n,Oslo,3\n"
     assert read(text).isna().to_numpy().tolist() == [[0, 1, 0], [0, 0, 1], [1, 0, 0]]

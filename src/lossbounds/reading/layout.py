@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 from .columns import MISSING, Name, is_number
-from .rows import Row
+from .rows import SAMPLE_ROWS, Row
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average):?|(source|notes?):.*")
 
@@ -16,7 +16,8 @@ def names_and_body(
     written: list[Row], header: bool | None, marks: set[str], may_have_title: bool
 ) -> tuple[list[Name], list[Row]]:
     """The table starts at the first row that is not a title. `marks` stand for missing values."""
-    rows = [(n, ["NA" if c and c in marks else c for c in cells]) for n, cells in written[:200]]
+    sample = written[:SAMPLE_ROWS]
+    rows = [(n, ["NA" if c and c in marks else c for c in cells]) for n, cells in sample]
     widths = Counter(len(cells) for _, cells in rows if not cells[0].startswith("#"))
     width = max(widths, key=lambda size: (widths[size], size), default=0)
     used = [i for i in range(width) if any(any(cells[i : i + 1]) for _, cells in rows)]

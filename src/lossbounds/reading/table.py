@@ -11,7 +11,8 @@ import pandas as pd
 
 from . import layout
 from .columns import Name, typed
-from .rows import MAX_BYTES, Row, likeliest_separator, read_text, split_rows
+from .rows import Row, likeliest_separator, split_rows
+from .text import MAX_BYTES, read_lines
 
 
 def read_table(
@@ -32,7 +33,7 @@ def read_table(
     the option that settles it. The rules are in :doc:`/book/reference/api`.
 
     Args:
-        encoding: For one that is not recognised, such as ``"cp1250"``.
+        encoding: For one that is not recognised, such as ``"cp1257"``.
         decimal: ``"."`` or ``","``, to settle numbers such as 1,234.
         header: Whether the first row holds the names. If not, the columns are 0, 1, 2 and so on.
         missing: Further marks for a missing value, as in ``["?", ".", -999]``.
@@ -61,13 +62,14 @@ def read_table(
     marks = set() if missing is None else {str(mark).strip() for mark in missing}
     is_all_table = skip is not None and len(skip) == 0
 
-    text = read_text(path, encoding, () if skip is None else skip)
-    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)', text):
-        text, separator = text[declared.end() :], separator or declared[1]
+    lines = read_lines(path, encoding, () if skip is None else skip)
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*', lines[0]):
+        lines[0] = ""
+        separator = separator or declared[1]
     limit = csv.field_size_limit(MAX_BYTES)
     try:
-        used = separator or likeliest_separator(text, decimal)
-        rows = split_rows(text, used, quotes)
+        used = separator or likeliest_separator(lines, decimal)
+        rows = split_rows(lines, used, quotes)
     finally:
         csv.field_size_limit(limit)
     names, body = layout.names_and_body(rows, header, marks, not is_all_table)
