@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -186,6 +188,29 @@ def test_a_column_may_change_after_its_first_rows(late, wanted, read):
 
 def test_a_late_thousands_separator_is_not_a_decimal_point(read):
     assert read("a;b\n" + "1;0,5\n" * 300 + "1.000;1,5\n").a.iloc[-1] == 1000
+
+
+@pytest.mark.parametrize(
+    ("labels", "lines"),
+    [
+        (["Mean", "SD"], [302, 303]),
+        (["Mean", "Median", "Std. Dev.", "Min", "Max", "N"], [302, 303, 304, 305, 306, 307]),
+        (["mean", "std", "min", "25%", "max"], [302, 303, 304, 305, 306]),
+        (["Average:", "Standard error:"], [302, 303]),
+        (["Total", "n", "Source: census"], [302, 303, 304]),
+        (["SD", "Total"], [303]),
+    ],
+)
+def test_statistics_below_a_summary_are_refused_with_it(labels, lines, read):
+    text = "state,y\n" + "OH,1.5\n" * 300 + "".join(f"{label},2.5\n" for label in labels)
+    with pytest.raises(ValueError, match=re.escape(f"skip={lines}")):
+        read(text)
+    assert len(read(text, skip=lines)) == 300 + len(labels) - len(lines)
+
+
+@pytest.mark.parametrize("labels", [["SC", "SD"], ["Ann", "Min", "Max"], ["Mean", "Kind", "Max"]])
+def test_without_a_summary_above_it_a_statistics_name_is_data(labels, read):
+    assert read("a,y\n" + "".join(f"{label},2\n" for label in labels)).a.tolist() == labels
 
 
 def test_namibia_is_no_gap(read):

@@ -10,6 +10,15 @@ from .columns import MISSING, Name, is_number
 from .rows import SAMPLE_ROWS, Row
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average):?|(source|notes?):.*")
+_SUBTOTAL = re.compile(r"(?i)subtotals?:?")
+# These count only below a summary. On its own, SD is South Dakota and Max is a name.
+_STATISTIC = re.compile(
+    r"""(?ix)(
+        n | count | median | mode | min(imum)? | max(imum)? | range | iqr | q[13] | (25|50|75)%
+      | s\.?d | std | (st|std|standard)[._\ ]*dev(iation)? | var(iance)? | cv
+      | s\.?e | sem | (std|standard)[._\ ]*err(or)? | skew(ness)? | kurtosis
+    )\.?:?"""
+)
 
 
 def names_and_body(
@@ -54,19 +63,38 @@ def refuse_ragged_rows(names: list[Name], body: list[Row]) -> None:
 
 def refuse_summary_rows(names: list[Name], body: list[Row]) -> None:
     """A repeated header, a subtotal, or a total that only notes and other summaries follow."""
-    lines, is_below_data = [], True
-    for line, cells in reversed(body):
-        filled = [cell for cell in cells if cell]
-        is_summary = is_below_data and bool(_SUMMARY.fullmatch(filled[0]))
-        if is_summary or cells == names or re.fullmatch("(?i)subtotals?:?", filled[0]):
+    lines = [line for line, cells in body if _interrupts(names, cells)]
+    end = len(body)
+    while end > 0 and not is_surely_data(names, body[end - 1][1]):
+        end -= 1
+    is_below_summary = False
+    for line, cells in body[end:]:
+        if _SUMMARY.fullmatch(_label(cells)):
+            is_below_summary = True
             lines.append(line)
-        elif len(filled) >= min(2, len(names)):
-            is_below_data = False
-    if lines := sorted(lines)[:20]:
+        elif is_below_summary and _STATISTIC.fullmatch(_label(cells)):
+            lines.append(line)
+    if lines := sorted(set(lines))[:20]:
         raise ValueError(
             f"line {lines[0]} is a second header, a total or a note, it seems; pass skip={lines} "
             "to leave out such lines, or skip=[] if every line belongs to the table"
         )
+
+
+def is_surely_data(names: list[Name], cells: list[str]) -> bool:
+    """Whether a row can be neither a summary, nor a note, nor a second header."""
+    label = _label(cells)
+    if _interrupts(names, cells) or _SUMMARY.fullmatch(label) or _STATISTIC.fullmatch(label):
+        return False
+    return sum(map(bool, cells)) >= min(2, len(names))
+
+
+def _label(cells: list[str]) -> str:
+    return next(filter(None, cells))
+
+
+def _interrupts(names: list[Name], cells: list[str]) -> bool:
+    return cells == names or bool(_SUBTOTAL.fullmatch(_label(cells)))
 
 
 def refuse_spaced_columns(names: list[Name], body: list[Row]) -> None:
