@@ -219,6 +219,23 @@ def test_namibia_is_no_gap(read):
     assert read(text, missing=["NA"]).code.isna().tolist() == [False, True, True]
 
 
+@pytest.mark.parametrize("repeats", [1, 300])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("rows", "codes"),
+    [
+        (['"1",NA', '"2","CA"', '"3",NA', '"4","TX"'], ["gap", "CA", "gap", "TX"]),
+        (['"1","ZA"', '"2","NA"', '"3",NA'], ["ZA", "NA", "gap"]),
+        (['"ZA",ZA', '"NA",NA'], ["ZA", "NA"]),
+        (['"say ""NA"",NA,","ZA"', '"",NA', "", 'NA, "NA"'], ["ZA", "gap", "NA"]),
+        (['"two\nlines","ZA"', '"two\nlines",NA', '"two\nlines","NA"'], ["ZA", "gap", "NA"]),
+    ],
+)
+def test_among_quoted_codes_only_a_quoted_na_is_namibia(rows, codes, separator, repeats, read):
+    text = "\n".join(['"id","code"', *rows * repeats]).replace(",", separator)
+    assert read(text, quotes=True).code.fillna("gap").tolist() == codes * repeats
+
+
 @pytest.mark.parametrize(
     ("text", "options", "wanted"),
     [

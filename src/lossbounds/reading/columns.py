@@ -56,8 +56,16 @@ def _place(column: pd.Series, cell: str) -> str:
 def _present(column: pd.Series) -> list[str]:
     """Each distinct cell that is not missing. Among country codes, NA is Namibia."""
     values = [cell for cell in column.unique() if cell not in MISSING]
-    are_codes = values and all(re.fullmatch("[A-Z]{2}", cell) for cell in values)
-    return [*values, "NA"] if are_codes else values
+    return [*values, "NA"] if _are_codes(values) else values
+
+
+def _are_codes(values: list[str]) -> bool:
+    return bool(values) and all(re.fullmatch("[A-Z]{2}", cell) for cell in values)
+
+
+def may_name_namibia(column: pd.Series) -> bool:
+    distinct = column.unique().tolist()
+    return "NA" in distinct and _are_codes([cell for cell in distinct if cell not in MISSING])
 
 
 def _chosen(

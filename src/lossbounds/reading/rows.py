@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
+
 Row = tuple[int, list[str]]  # the line on which a row ends, and its cells
 SAMPLE_ROWS = 200  # so many rows show a file's separator and its header
 
@@ -42,6 +44,19 @@ def split_rows(lines: list[str], separator: str, quotes: bool | None) -> list[Ro
     if quotes is None and any('"' in line for line in lines):
         _refuse_swallowed_rows(rows, separator)
     return [(line, [cell.strip() for cell in cells]) for line, cells in rows]
+
+
+def as_frame(rows: list[Row], width: int) -> pd.DataFrame:
+    """Columns 0, 1, 2 and so on of text cells. The index has their lines' numbers."""
+    filled = [cells[:width] + [""] * (width - len(cells)) for _, cells in rows]
+    return pd.DataFrame(filled, index=[line for line, _ in rows], dtype=object)
+
+
+def is_quoted(lines: list[str], separator: str, place: int) -> bool:
+    """Whether the cell at `place`, in the last row of `lines`, is written in quotation marks."""
+    # The csv module drops the marks around a cell, but of three marks it keeps one.
+    *_, (_, cells) = parsed((line.replace('"', '"""') for line in lines), separator)
+    return cells[place].startswith('"')
 
 
 def _refuse_swallowed_rows(rows: list[Row], separator: str) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from . import layout
-from .columns import Name, typed
-from .rows import Row, likeliest_separator, split_rows
+from .columns import MISSING, Name, may_name_namibia, typed
+from .rows import as_frame, is_quoted, likeliest_separator, split_rows
 from .text import MAX_BYTES, read_lines
 
 
@@ -70,30 +70,52 @@ def read_table(
     try:
         used = separator or likeliest_separator(lines, decimal)
         rows = split_rows(lines, used, quotes)
+        names, body = layout.names_and_body(rows, header, marks, not is_all_table)
+        if separator is None:
+            layout.refuse_spaced_columns(names, body)
+        layout.refuse_ragged_rows(names, body)
+        if not is_all_table:
+            layout.refuse_summary_rows(names, body)
+        cells = as_frame(body, len(names))
+        if quotes is None or quotes:
+            _empty_unquoted_gaps(cells, lines, used, marks)
     finally:
         csv.field_size_limit(limit)
-    names, body = layout.names_and_body(rows, header, marks, not is_all_table)
-    if separator is None:
-        layout.refuse_spaced_columns(names, body)
-    layout.refuse_ragged_rows(names, body)
-    if not is_all_table:
-        layout.refuse_summary_rows(names, body)
-    cells = _named_columns(names, body)
+    cells = _named_columns(names, cells)
     table = typed(cells.mask(cells.isin(marks), ""), used, decimal)
     # A numeric mark for a missing value counts however it is spelt: -999 also covers -999.0.
     numbers = pd.to_numeric(pd.Series(list(marks), dtype=object), errors="coerce").dropna()
     return table.mask(table.isin(numbers.tolist())) if len(numbers) else table
 
 
-def _named_columns(names: list[Name], body: list[Row]) -> pd.DataFrame:
+def _empty_unquoted_gaps(
+    cells: pd.DataFrame, lines: list[str], separator: str, marks: set[str]
+) -> None:
+    """R quotes all text, so among quoted codes a bare NA is a gap, and only "NA" is Namibia."""
+    ends = [0, *cells.index]
+    for place in range(cells.shape[1]):
+        column = cells[place].mask(cells[place].isin(marks), "")
+        if not may_name_namibia(column):
+            continue
+        first_code = int(np.argmin(column.isin(MISSING)))
+        if not is_quoted(lines[ends[first_code] : ends[first_code + 1]], separator, place):
+            continue
+        gaps = [
+            row
+            for row in np.flatnonzero(column == "NA")
+            if not is_quoted(lines[ends[row] : ends[row + 1]], separator, place)
+        ]
+        cells.iloc[gaps, place] = ""
+
+
+def _named_columns(names: list[Name], cells: pd.DataFrame) -> pd.DataFrame:
     """Blank and repeated names are filled in as pandas does. Blank columns are left out."""
-    lines, rows = zip(*body, strict=True)
-    columns = itertools.zip_longest(*rows, fillvalue="")
-    named: dict[Name, tuple[str, ...]] = {}
-    for place, (name, column) in enumerate(zip(names, columns, strict=False)):
+    named: dict[Name, pd.Series] = {}
+    for place, name in enumerate(names):
+        column = cells[place]
         if name in named:
             numbered = (f"{name}.{k}" for k in itertools.count(1))
             name = next(new for new in numbered if new not in named and new not in names)
-        if name != "" or any(column):
+        if name != "" or (column != "").any():
             named[f"Unnamed: {place}" if name == "" else name] = column
-    return pd.DataFrame(named, index=list(lines), dtype=object)
+    return pd.DataFrame(named)
