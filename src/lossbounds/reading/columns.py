@@ -27,18 +27,22 @@ def is_number(cell: str) -> bool:
 
 def typed(cells: pd.DataFrame, separator: str, decimal: str | None) -> pd.DataFrame:
     """Each column as numbers or as text. The index of `cells` has their lines' numbers."""
-    present = {name: _present(column) for name, column in cells.items()}
+    present = {name: _present(column) for name, column in cells.items() if column.dtype == object}
     readings = {name: _readings(values, decimal or ".,") for name, values in present.items()}
     shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
     table = {}
     for name, column in cells.items():
+        if name not in present:  # it holds numbers already
+            table[name] = column
+            continue
         values = present[name]
         if readings[name]:
             numbers = _chosen(column, values, readings[name], separator, shown)
             table[name] = column.map(pd.Series(numbers, values))
             continue
-        table[name] = column.astype("str").where(column.isin(values))
-        if cell := _odd_cell(column[column.isin(values)], decimal or ".,"):
+        is_present = ~column.isin(MISSING.difference(values))
+        table[name] = column.astype("str").where(is_present)
+        if cell := _odd_cell(column[is_present], decimal or ".,"):
             remedy = f"pass missing=[{cell!r}] if it marks a gap, or skip= if the line is no data"
             if is_number(cell):
                 remedy = "check decimal=, and that all its cells have the same unit"
@@ -55,7 +59,7 @@ def _place(column: pd.Series, cell: str) -> str:
 
 def _present(column: pd.Series) -> list[str]:
     """Each distinct cell that is not missing. Among country codes, NA is Namibia."""
-    values = [cell for cell in column.unique() if cell not in MISSING]
+    values = [cell for cell in column.unique().tolist() if cell not in MISSING]
     return [*values, "NA"] if _are_codes(values) else values
 
 
@@ -107,17 +111,25 @@ def _bare(values: Any) -> str:
     return text
 
 
-def _readings(values: list[str], marks: str) -> dict[str, Any]:
-    """The values as numbers, under each decimal mark that fits all of them."""
+def _spellings(values: list[str], marks: str) -> dict[str, str]:
+    """The values with decimal points, under each decimal mark that fits all of them."""
     text = _bare(values)
     if text.count("\n") != len(values) + 1 or _IDENTIFIER.search(text):
         return {}
+    spellings = {mark: text if mark == "." else text.translate(_SWAP_MARKS) for mark in marks}
+    return {mark: spelt for mark, spelt in spellings.items() if _NUMBERS.fullmatch(spelt, 1)}
+
+
+def fitting_marks(values: list[str]) -> set[str]:
+    return set(_spellings(values, ".,"))
+
+
+def _readings(values: list[str], marks: str) -> dict[str, Any]:
+    """The values as numbers, under each decimal mark that fits all of them."""
     found = {}
-    for mark in marks:
-        spelt = text if mark == "." else text.translate(_SWAP_MARKS)
-        if _NUMBERS.fullmatch(spelt, 1):
-            digits = np.array(spelt.replace(",", "").split(), dtype=object)
-            found[mark] = digits.astype(float if re.search(r"[.a-zA-Z]|.{19}", spelt) else np.int64)
+    for mark, spelt in _spellings(values, marks).items():
+        digits = np.array(spelt.replace(",", "").split(), dtype=object)
+        found[mark] = digits.astype(float if re.search(r"[.a-zA-Z]|.{19}", spelt) else np.int64)
     return found
 
 
@@ -125,6 +137,8 @@ def _odd_cell(cells: pd.Series, marks: str) -> str | None:
     """The first cell that spoils a column in which numbers are common."""
     values: list[str] = cells.unique().tolist()
     words = [value for value in values if not is_number(value)]
+    if len(words) == len(values):
+        return None
     if min(cells.isin(words).mean(), len(words) / len(values)) > 2 / 3:
         return None
     if words:

@@ -7,7 +7,8 @@ from collections import Counter
 import numpy as np
 
 from .columns import MISSING, Name, is_number
-from .rows import SAMPLE_ROWS, Row
+from .options import Options
+from .rows import SAMPLE_ROWS, Row, split_rows
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average):?|(source|notes?):.*")
 _SUBTOTAL = re.compile(r"(?i)subtotals?:?")
@@ -21,7 +22,19 @@ _STATISTIC = re.compile(
 )
 
 
-def names_and_body(
+def find_table(lines: list[str], options: Options) -> tuple[list[Name], list[Row]]:
+    """The names and the rows of data, or a ValueError that names the line in doubt."""
+    rows = split_rows(lines, options.separator, options.quotes)
+    names, body = _names_and_body(rows, options.header, options.missing, not options.is_all_table)
+    if not options.is_separator_given:
+        _refuse_spaced_columns(names, body)
+    _refuse_ragged_rows(names, body)
+    if not options.is_all_table:
+        _refuse_summary_rows(names, body)
+    return names, body
+
+
+def _names_and_body(
     written: list[Row], header: bool | None, marks: set[str], may_have_title: bool
 ) -> tuple[list[Name], list[Row]]:
     """The table starts at the first row that is not a title. `marks` stand for missing values."""
@@ -51,7 +64,7 @@ def names_and_body(
     return [i if i in used else "" for i in range(max(width, len(first)))], written[titles:]
 
 
-def refuse_ragged_rows(names: list[Name], body: list[Row]) -> None:
+def _refuse_ragged_rows(names: list[Name], body: list[Row]) -> None:
     named = max(i + 1 for i, name in enumerate(names) if name != "")
     for line, cells in body:
         if len(cells) < named or any(cells[len(names) :]):
@@ -61,7 +74,7 @@ def refuse_ragged_rows(names: list[Name], body: list[Row]) -> None:
             )
 
 
-def refuse_summary_rows(names: list[Name], body: list[Row]) -> None:
+def _refuse_summary_rows(names: list[Name], body: list[Row]) -> None:
     """A repeated header, a subtotal, or a total that only notes and other summaries follow."""
     lines = [line for line, cells in body if _interrupts(names, cells)]
     end = len(body)
@@ -97,7 +110,7 @@ def _interrupts(names: list[Name], cells: list[str]) -> bool:
     return cells == names or bool(_SUBTOTAL.fullmatch(_label(cells)))
 
 
-def refuse_spaced_columns(names: list[Name], body: list[Row]) -> None:
+def _refuse_spaced_columns(names: list[Name], body: list[Row]) -> None:
     def has_several_numbers(cell: str) -> bool:
         return sum(is_number(part) or part in MISSING for part in cell.split()) > 1
 

@@ -9,9 +9,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from . import layout
-from .columns import MISSING, Name, may_name_namibia, typed
-from .rows import as_frame, is_quoted, likeliest_separator, split_rows
+from . import layout, quick
+from .columns import Name, typed
+from .gaps import with_empty_gaps
+from .options import Options
+from .rows import as_frame, likeliest_separator
 from .text import MAX_BYTES, read_lines
 
 
@@ -60,7 +62,6 @@ def read_table(
     if separator is not None and (len(str(separator)) != 1 or separator in '"\n'):
         raise ValueError(f'separator must be one character, such as " ", not {separator!r}')
     marks = set() if missing is None else {str(mark).strip() for mark in missing}
-    is_all_table = skip is not None and len(skip) == 0
 
     lines = read_lines(path, encoding, () if skip is None else skip)
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*', lines[0]):
@@ -68,54 +69,43 @@ def read_table(
         separator = separator or declared[1]
     limit = csv.field_size_limit(MAX_BYTES)
     try:
-        used = separator or likeliest_separator(lines, decimal)
-        rows = split_rows(lines, used, quotes)
-        names, body = layout.names_and_body(rows, header, marks, not is_all_table)
-        if separator is None:
-            layout.refuse_spaced_columns(names, body)
-        layout.refuse_ragged_rows(names, body)
-        if not is_all_table:
-            layout.refuse_summary_rows(names, body)
-        cells = as_frame(body, len(names))
-        if quotes is None or quotes:
-            _empty_unquoted_gaps(cells, lines, used, marks)
+        options = Options(
+            separator=separator or likeliest_separator(lines, decimal),
+            is_separator_given=separator is not None,
+            decimal=decimal,
+            header=header,
+            quotes=quotes,
+            missing=marks,
+            is_all_table=skip is not None and len(skip) == 0,
+        )
+        columns = _named_columns(lines, options)
     finally:
         csv.field_size_limit(limit)
-    cells = _named_columns(names, cells)
-    table = typed(cells.mask(cells.isin(marks), ""), used, decimal)
+    table = typed(columns, options.separator, decimal)
     # A numeric mark for a missing value counts however it is spelt: -999 also covers -999.0.
     numbers = pd.to_numeric(pd.Series(list(marks), dtype=object), errors="coerce").dropna()
     return table.mask(table.isin(numbers.tolist())) if len(numbers) else table
 
 
-def _empty_unquoted_gaps(
-    cells: pd.DataFrame, lines: list[str], separator: str, marks: set[str]
-) -> None:
-    """R quotes all text, so among quoted codes a bare NA is a gap, and only "NA" is Namibia."""
-    ends = [0, *cells.index]
-    for place in range(cells.shape[1]):
-        column = cells[place].mask(cells[place].isin(marks), "")
-        if not may_name_namibia(column):
-            continue
-        first_code = int(np.argmin(column.isin(MISSING)))
-        if not is_quoted(lines[ends[first_code] : ends[first_code + 1]], separator, place):
-            continue
-        gaps = [
-            row
-            for row in np.flatnonzero(column == "NA")
-            if not is_quoted(lines[ends[row] : ends[row + 1]], separator, place)
-        ]
-        cells.iloc[gaps, place] = ""
+def _names_and_cells(lines: list[str], options: Options) -> tuple[list[Name], pd.DataFrame]:
+    if found := quick.names_and_cells(lines, options):
+        return found
+    names, body = layout.find_table(lines, options)
+    return names, as_frame(body, len(names))
 
 
-def _named_columns(names: list[Name], cells: pd.DataFrame) -> pd.DataFrame:
+def _named_columns(lines: list[str], options: Options) -> pd.DataFrame:
     """Blank and repeated names are filled in as pandas does. Blank columns are left out."""
+    names, cells = _names_and_cells(lines, options)
     named: dict[Name, pd.Series] = {}
     for place, name in enumerate(names):
         column = cells[place]
+        if name == "" and (column == "").all():
+            continue
+        if column.dtype == object:
+            column = with_empty_gaps(column, place, lines, options)
         if name in named:
             numbered = (f"{name}.{k}" for k in itertools.count(1))
             name = next(new for new in numbered if new not in named and new not in names)
-        if name != "" or (column != "").any():
-            named[f"Unnamed: {place}" if name == "" else name] = column
+        named[f"Unnamed: {place}" if name == "" else name] = column
     return pd.DataFrame(named)

@@ -1,5 +1,6 @@
 """From a file to its lines of text."""
 
+import io
 import os
 import re
 from collections.abc import Collection
@@ -54,7 +55,7 @@ def _words(data: bytes) -> bytes:
     """The distinct words that are not ASCII. The rest of a table would swamp chardet."""
     if b"\0" in data:  # cutting UTF-16 at single bytes would split its characters
         return data
-    lines = [line for line in data.split(b"\n") if not line.isascii()]
+    lines = [line for line in io.BytesIO(data) if not line.isascii()]
     step = 1 + len(lines) // 2000  # so many lines are plenty, if they come from all over the file
-    words = dict.fromkeys(_WORD.findall(b"\n".join(lines[::step])))
+    words = dict.fromkeys(_WORD.findall(b"".join(lines[::step])))
     return b"".join(word.strip() + b"," for word in words if not word.isascii())
