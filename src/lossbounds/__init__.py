@@ -24,7 +24,7 @@ from .regression import ForsterWarmuth, LeastSquares, Vovk, leverages
 from .reweighted import ReweightedVovk
 from .risk import Estimate, excess_risk, expected_value, leave_one_out_gap
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "Certificate",

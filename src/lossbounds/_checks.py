@@ -122,19 +122,28 @@ def number(value: Any, name: str) -> float:
     return float(value)
 
 
-def _number_that_must(wording: str, holds: Callable[[float], bool]) -> Callable[[Any, str], float]:
-    def check(value: Any, name: str) -> float:
-        if not holds(number(value, name)):
-            raise ValueError(f"{name} must {wording}, not {value!r}")
-        return float(value)
-
-    return check
+def positive(value: Any, name: str) -> float:
+    if number(value, name) <= 0:
+        raise ValueError(f"{name} must be positive, not {value!r}")
+    return float(value)
 
 
-positive = _number_that_must("be positive", lambda x: x > 0)
-nonnegative = _number_that_must("be positive or zero", lambda x: x >= 0)
-probability = _number_that_must("lie in [0, 1]", lambda x: 0 <= x <= 1)
-failure_probability = _number_that_must("lie strictly between 0 and 1", lambda x: 0 < x < 1)
+def nonnegative(value: Any, name: str) -> float:
+    if number(value, name) < 0:
+        raise ValueError(f"{name} must be positive or zero, not {value!r}")
+    return float(value)
+
+
+def probability(value: Any, name: str) -> float:
+    if not 0 <= number(value, name) <= 1:
+        raise ValueError(f"{name} must lie in [0, 1], not {value!r}")
+    return float(value)
+
+
+def failure_probability(value: Any, name: str) -> float:
+    if not 0 < number(value, name) < 1:
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}")
+    return float(value)
 
 
 def probabilities(values: Array, name: str) -> Array:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn import utils
 from sklearn.base import BaseEstimator, clone
@@ -65,13 +66,13 @@ def name_of(learner: Any) -> str:
 
 
 @contextmanager
-def naming(name: Any) -> Iterator[None]:
+def naming(name: Any, when: str = "") -> Iterator[None]:
     """Put the learner's name on whatever goes wrong while it is run."""
     try:
         yield
     except Exception as error:
         kind = "" if isinstance(error, ValueError) else f" raised {type(error).__name__}"
-        raise ValueError(f"learner {name!r}{kind}: {error}") from error
+        raise ValueError(f"learner {name!r}{when}{kind}: {error}") from error
 
 
 def trained(learner: Any, X: Any, y: Array, has_instances: bool = True) -> Any:
@@ -95,8 +96,15 @@ def indexable(X: Any) -> Any:
 
 
 def take(X: Any, rows: Any) -> Any:
-    """A copy of these rows. A step such as StandardScaler(copy=False) overwrites its input."""
-    return utils._safe_indexing(X, np.asarray(rows))
+    """A copy of these rows. A step such as StandardScaler(copy=False) overwrites its input.
+
+    A frame's rows are labelled 0, 1, ... afresh. So its labels agree with the places in a bare y,
+    and a learner may pair the two either way.
+    """
+    if isinstance(X, np.ndarray):
+        return X[np.asarray(rows)]
+    taken = utils._safe_indexing(X, np.asarray(rows))
+    return taken if _labels.rows_of(taken) is None else taken.reset_index(drop=True)
 
 
 def predictions(fitted: Any, queries: Any) -> Array:
@@ -104,6 +112,8 @@ def predictions(fitted: Any, queries: Any) -> Array:
     answer = fitted.predict(take(queries, np.arange(size)))
     if answer is None:
         raise ValueError("it returned None, and not its predictions")
+    if _labels.rows_of(answer) is not None and _labels.rows_of(queries) is not None:
+        _labels.refuse_reordered(pd.RangeIndex(size), answer.index, "the queries", "its prediction")
     result = _checks.floats(answer, "its prediction")
     if result.size != size:
         raise ValueError(
@@ -124,6 +134,24 @@ def last_step(learner: Any) -> Any:
     while isinstance(learner, Pipeline):
         learner = learner[-1]
     return learner
+
+
+def has_intercept(learner: Any) -> bool:
+    """Whether it has fit_intercept=True, or wraps a learner that has, as a search does."""
+    learner = last_step(learner)  # an earlier step's intercept, as in a selector, predicts nothing
+    if isinstance(learner, list | tuple):
+        return any(map(has_intercept, learner))
+    if isinstance(learner, dict):  # a wrapper's attributes, or the grid that it searches
+        return any(
+            np.any(value) if str(key).endswith("fit_intercept") else has_intercept(value)
+            for key, value in learner.items()
+        )
+    if hasattr(learner, "fit_intercept"):
+        return bool(learner.fit_intercept)
+    if hasattr(learner, "fit") and not isinstance(learner, type):
+        attributes = getattr(learner, "__dict__", {})
+        return has_intercept({k: v for k, v in attributes.items() if not k.endswith("_")})
+    return False
 
 
 def has_frozen_part(learner: Any) -> bool:

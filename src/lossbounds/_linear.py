@@ -1,5 +1,6 @@
 """Fits a rule that is a function of the least-squares prediction p and of h = x'A^+x."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from ._checks import Array
 from ._numerics.span import Span
 from ._regressor import Center, Regressor, center_of
 
-_MAX_PRODUCT_ENTRIES = 20_000_000
+HIGH_LEVERAGE = 0.999  # above it, dividing by 1 - leverage would lose more than three digits
 
 
 def with_ones(X: Array, fit_intercept: Any) -> Array:
@@ -19,33 +20,34 @@ def with_ones(X: Array, fit_intercept: Any) -> Array:
     return np.column_stack([X, np.ones(len(X), X.dtype)]) if wanted else X
 
 
-def shrunk(rule: Callable[..., Any], p: Array, h: Array, center: Any = 0.0) -> Array:
-    """The rule's predictions, and the centre outside the span, where h is infinite."""
+def shrunk(formula: Callable[..., Any], p: Array, h: Array, center: Any) -> Array:
+    """The formula's predictions, and the centre outside the span, where h is infinite."""
     with np.errstate(over="ignore", invalid="ignore"):
-        predictions: Array = np.where(np.isinf(h), center, rule(p, h, center))
+        predictions: Array = np.where(np.isinf(h), center, formula(p, h, center))
     return predictions
 
 
 def without_each(y: Array, fit: Array, xi: Array) -> tuple[Array, Array]:
     """p and h at each example from all the others, given the fit to all and the leverages."""
     with np.errstate(all="ignore"):
-        return (fit - xi * y) / (1 - xi), xi / np.maximum(1 - xi, 0)
+        p = (fit - xi * y) / (1 - xi)
+        h = xi / np.maximum(1 - xi, 0)
+    return p, h
 
 
-class LinearRule(Regressor):
-    _rule: Callable[..., Any]  # the prediction, from p, h and the centre
+class SpanRule(Regressor):
+    """A rule that starts from a least-squares fit to its training set."""
 
-    def __init__(
-        self, alpha: float = 0.0, *, fit_intercept: bool = False, center: Center = 0.0
-    ) -> None:
-        self.alpha, self.fit_intercept, self.center = alpha, fit_intercept, center
+    fit_intercept: bool
+
+    def _ridge(self) -> float:
+        return 0.0
 
     def _design(self, X: Array) -> Array:
         return with_ones(X, self.fit_intercept)
 
     def _factor(self, design: Array, y: Array, counts: Array | None = None) -> Span:
-        alpha = _checks.nonnegative(self.alpha, "alpha")
-        return Span(design, y, alpha, bool(self.fit_intercept), counts)
+        return Span(design, y, self._ridge(), bool(self.fit_intercept), counts)
 
     def _learn(self, X: Array, y: Array) -> None:
         self._span = self._factor(self._design(X), y)
@@ -53,64 +55,55 @@ class LinearRule(Regressor):
     def _h(self, queries: Array) -> Array:
         return self._span.h(self._design(queries), self._column_names())
 
+    def _near_misses(self, X: Array, xi: Array) -> Any:
+        """The training rows to refit, since a closed form knows nothing of rounded queries."""
+        lone = np.flatnonzero(xi > HIGH_LEVERAGE)
+        if self._ridge() or not lone.size or len(X) == 1:
+            return []
+        return self._span.may_pass_for_rounded(self._design(X), lone)
+
+    def _refitted(self, X: Array, y: Array, row: int) -> float:
+        """The prediction for one row from a fit to all the others. It replaces the current fit."""
+        others = np.delete(y, row)
+        self._center = center_of(self.center, others.sum(), len(others))
+        self._learn(np.delete(X, row, axis=0), others)
+        return float(self._predict(X[[row]])[0])
+
+
+class LinearRule(SpanRule):
+    """A rule whose prediction is a formula in p and h."""
+
+    def __init__(
+        self, alpha: float = 0.0, *, fit_intercept: bool = False, center: Center = 0.0
+    ) -> None:
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
+        self.center = center
+
+    @abstractmethod
+    def _formula(self, p: Array, h: Array, center: Any) -> Any:
+        """The prediction for a query inside the span."""
+
+    def _ridge(self) -> float:
+        return _checks.nonnegative(self.alpha, "alpha")
+
     def _predict(self, queries: Array) -> Array:
         design = self._design(queries)
         return self._from_span(self._span, design, self._center, self._column_names())
 
     def _from_span(self, span: Span, design: Array, center: Any, names: Any = None) -> Array:
-        return shrunk(self._rule, span.project(design), span.h(design, names), center)
+        return shrunk(self._formula, span.project(design), span.h(design, names), center)
 
-    def _fit_and_leverages(self, design: Array, y: Array) -> tuple[Array, Array]:
-        span = self._factor(design, y)
-        return span.project(design), span.whitened_norms(design)
+    def _fit_and_leverages(self, X: Array, y: Array) -> tuple[Array, Array]:
+        self._learn(X, y)
+        design = self._design(X)
+        return self._span.project(design), self._span.whitened_norms(design)
 
     def _held_out(self, X: Array, y: Array) -> Array:
-        p, h = without_each(y, *self._fit_and_leverages(self._design(X), y))
-        return shrunk(self._rule, p, h, center_of(self.center, y.sum() - y, len(y) - 1))
-
-
-class TallyPredictor:
-    """Trains a rule on many tallies of (X, y), and predicts every example from each.
-
-    The instances are whitened once, by all of them. Most samples then have a well-conditioned A,
-    and share one batched eigendecomposition. The rest are fitted one by one.
-    """
-
-    def __init__(self, rule: LinearRule, X: Array, y: Array) -> None:
-        self._rule, self._X, self._y = rule, rule._design(X), y
-        span = rule._factor(self._X, y)
-        self._Z, ridge_rows = span.whiten(self._X), np.sqrt(span.ridge)[:, None] * span.whitener
-        self._ridge, self._products = ridge_rows.T @ ridge_rows, None
-        if 0 < len(y) * span.rank**2 <= _MAX_PRODUCT_ENTRIES and not span.outside(self._X).any():
-            self._products = np.einsum("ki,kj->kij", self._Z, self._Z).reshape(len(y), -1)
-
-    def __call__(self, tallies: Any) -> Array:
-        batches = 1 + 10 * len(tallies) * self._ridge.size // _MAX_PRODUCT_ENTRIES
-        parts = np.array_split(tallies.astype(np.float64), min(batches, len(tallies)))
-        return _checks.representable(np.vstack([*map(self._together, parts)]), "a prediction")
-
-    def _together(self, counts: Array) -> Array:
-        center = center_of(self._rule.center, counts @ self._y, counts.sum(axis=1))
-        centers = np.broadcast_to(center, len(counts))
-        predictions, is_sound = np.empty(counts.shape), np.zeros(len(counts), dtype=bool)
-        if self._products is not None:
-            A = (counts @ self._products).reshape(-1, *self._ridge.shape) + self._ridge
-            values, vectors = np.linalg.eigh(A)
-            is_sound = values[:, 0] > np.maximum(1e-5 * values[:, -1], 1e-100)
-            values[~is_sound] = 1
-            inverse = (vectors / values[:, None]) @ vectors.mT
-            p = np.einsum("rij,rj->ri", inverse, counts @ (self._Z * self._y[:, None])) @ self._Z.T
-            h = inverse.reshape(len(A), -1) @ self._products.T
-            predictions = self._rule._rule(p, h, centers[:, None])
-        fitted: dict[bytes, Array] = {}  # singular tallies tend to repeat
-        for row in np.flatnonzero(~is_sound):
-            if (key := counts[row].tobytes()) not in fitted:
-                fitted[key] = self._alone(counts[row], centers[row])
-            predictions[row] = fitted[key]
+        fit, xi = self._fit_and_leverages(X, y)
+        p, h = without_each(y, fit, xi)
+        centers = center_of(self.center, y.sum() - y, len(y) - 1)
+        predictions = shrunk(self._formula, p, h, centers)
+        for row in self._near_misses(X, xi):
+            predictions[row] = self._refitted(X, y, row)
         return predictions
-
-    def _alone(self, counts: Array, center: float) -> Array:
-        if not (drawn := counts > 0).any():
-            return np.full(len(counts), center)
-        span = self._rule._factor(self._X[drawn], self._y[drawn], counts[drawn])
-        return self._rule._from_span(span, self._X, center)

@@ -1,7 +1,7 @@
 """What makes each of the package's rules a scikit-learn regressor."""
 
 import copy
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -24,13 +24,8 @@ def center_of(center: Center, total: Any, size: Any) -> Any:
     return total / np.maximum(size, 1)
 
 
-class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Checks the input of the public methods. A rule supplies the four private ones."""
-
-    _learn: Callable[[Array, Array], None]  # from X and y
-    _predict: Callable[[Array], Array]  # at each query
-    _h: Callable[[Array], Array]  # at each query
-    _held_out: Callable[[Array, Array], Array]  # each row's prediction from the other rows
 
     center: Center = 0.0
     _columns: Any = None  # scikit-learn compares column names only if they are strings
@@ -64,6 +59,22 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """The coefficient of determination, as in scikit-learn."""
         _labels.refuse_unaligned(X=X, y=y, sample_weight=sample_weight)
         return float(super().score(X, y, sample_weight))
+
+    @abstractmethod
+    def _learn(self, X: Array, y: Array) -> None:
+        """Keep whatever the predictions will need."""
+
+    @abstractmethod
+    def _predict(self, queries: Array) -> Array:
+        """The prediction at each query."""
+
+    @abstractmethod
+    def _h(self, queries: Array) -> Array:
+        """h = x'A^+x at each query, and infinity outside the span."""
+
+    @abstractmethod
+    def _held_out(self, X: Array, y: Array) -> Array:
+        """Each row's prediction from the other rows. It may overwrite the fit."""
 
     def _column_names(self) -> list[Any]:
         return list(getattr(self, "feature_names_in_", range(self.n_features_in_)))

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _checks, _labels
 from ._checks import Array
-from ._linear import shrunk
 from ._numerics import streaming
-from .regression import forster_warmuth, vovk
 
 
 def suffix_forecast(
@@ -48,7 +46,7 @@ def suffix_forecast(
     with np.errstate(over="ignore", invalid="ignore"):
         for run in np.ndindex(X.shape[:-2]):
             for p, h in streaming.at_queries(X[run], y[run] / Y, queries[run], first):
-                total[run] += np.clip(shrunk(forster_warmuth, p, h), -1, 1).sum(axis=0)
+                total[run] += np.clip(p / (1 + h) ** 2, -1, 1).sum(axis=0)
     return _checks.representable(Y * (total / (m - first + 1)), "a prediction")
 
 
@@ -74,27 +72,27 @@ def shifted_forecast(
     0.273787 [0.273787]
     """
     X, y, queries, Y = _runs_and_queries(X, y, queries, outcome_bound)
-    (m, d), root = X.shape[-2:], math.sqrt(_checks.positive(alpha, "alpha"))
-    if np.abs(X).max() > 1e6 * root:
+    *runs, m, d = X.shape
+    alpha = _checks.positive(alpha, "alpha")
+    if np.abs(X).max() > 1e6 * math.sqrt(alpha):
         raise ValueError(
             f"alpha={alpha:g} is lost in the rounding of instances as large as "
             f"{np.abs(X).max():.3g}; use the largest squared norm that an instance can have"
         )
-    _checks.refuse_huge(d * d, "the matrix A", "use fewer columns")
-    total = np.zeros(queries.shape[:-1])
-    for run in np.ndindex(X.shape[:-2]):
-        learner = streaming.RecursiveLeastSquares(root * np.eye(d), np.zeros(d))
-        z = 2 * y[run]
-        for trials, block in learner.blocks(X[run], z):
-            # Each pass settles at least one more outcome, since f_t needs only the earlier ones.
-            for _ in block.h:
-                shifted = 2 * y[run][trials] - np.clip(vovk(block.p(z[trials]), block.h), -Y, Y)
-                if np.array_equal(shifted, z[trials]):
-                    break
-                z[trials] = shifted
-            p, h = block.p_and_h_at(learner.whiten(queries[run]), z[trials])
-            total[run] += np.clip(shrunk(vovk, p, h), -Y, Y).sum(axis=0)
-    return _checks.representable(total / m, "a prediction")
+    _checks.refuse_huge(math.prod(runs) * d * d, "each run's matrix", "use fewer runs or columns")
+    ridge = streaming.OnlineRidge(tuple(runs), d, alpha)
+
+    def f(instances: Array) -> Array:
+        p, h = ridge.p_and_h(instances)
+        return np.clip(p / (1 + h), -Y, Y)
+
+    average = np.zeros(queries.shape[:-1])
+    with np.errstate(over="ignore", invalid="ignore"):
+        for t in range(m):
+            x_t, y_t = X[..., t : t + 1, :], y[..., t : t + 1]
+            average += f(queries) / m
+            ridge.learn(x_t, 2 * y_t - f(x_t))  # the shifted outcome
+    return _checks.representable(average, "a prediction")
 
 
 def _runs_and_queries(

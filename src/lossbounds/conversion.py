@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _checks
+from ._batches import TallyPredictor
 from ._checks import Seed
-from ._linear import TallyPredictor
+from ._comparators import best_comparator
 from ._numerics import tallies
 from .distributions import FiniteDistribution, support_of
+from .losses import square_loss
 from .regression import Vovk
 from .risk import Estimate, estimate_from
 
@@ -60,8 +62,11 @@ def _simulated(support: FiniteDistribution, T: int, runs: int, rng: Any) -> Conv
             stopping[run] += support.risk(predictions).sum() / T
             tally, total = tally + draws.sum(axis=0), total + predictions.sum(axis=0)
         averaged[run] = support.risk(total / T)
-    best = support.best_risk()
-    return Conversions(estimate_from(stopping - best), estimate_from(averaged - best))
+    best = best_comparator(support, {}, square_loss, intercept=False)
+    return Conversions(
+        estimate_from(stopping - best.risk, best.name),
+        estimate_from(averaged - best.risk, best.name),
+    )
 
 
 def _exact(support: FiniteDistribution, T: int) -> Conversions:
@@ -86,5 +91,9 @@ def _exact(support: FiniteDistribution, T: int) -> Conversions:
         error = (predictions - support.y) / T
         second += 2 * error * first + error**2 * probability  # (S + error)^2
         first += error * probability
-    averaged, best = second.sum(axis=0) @ support.p, support.best_risk()
-    return Conversions(Estimate(float(stopping - best), 0.0), Estimate(float(averaged - best), 0.0))
+    averaged = second.sum(axis=0) @ support.p
+    best = best_comparator(support, {}, square_loss, intercept=False)
+    return Conversions(
+        Estimate(float(stopping - best.risk), 0.0, against=best.name),
+        Estimate(float(averaged - best.risk), 0.0, against=best.name),
+    )

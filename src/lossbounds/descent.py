@@ -1,5 +1,6 @@
 """Projected online gradient descent, for many independent runs at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,24 +82,42 @@ def online_gradient_descent(
     loss = check_loss(loss, to_minimise=True)
     check_labels(loss, y)
 
-    _, derivative = formulas(loss)
     # With the runs on the last axis, each round works on long contiguous rows.
     instances = np.ascontiguousarray(X.reshape(-1, m, d).transpose(1, 2, 0))
-    w = np.zeros((m + 1, *instances.shape[1:]))
-    predictions, lengths = np.empty((2, m, w.shape[-1]))
-    rounds = zip(instances, y.reshape(-1, m).T, np.broadcast_to(steps, m), strict=True)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for t, (x, outcome, eta) in enumerate(rounds):
-            predictions[t] = (w[t] * x).sum(axis=0)
-            stepped = w[t] - eta * derivative(predictions[t], outcome) * x
-            lengths[t] = norm(stepped) / radius
-            w[t + 1] = stepped / np.maximum(lengths[t], 1)  # the projection on the ball
-    if not np.isfinite(lengths).all():
-        failed = np.argwhere(~np.isfinite(lengths))[0, 0] + 1
-        raise ValueError(f"step {failed} overflowed or its derivative is NaN; rescale X and y")
-    return Descent(
-        iterates=np.moveaxis(w, -1, 0).reshape(*runs, m + 1, d),
-        average=w[:-1].mean(axis=0).T.reshape(*runs, d),
-        losses=loss(predictions.T.reshape(y.shape), y),
-        projected=(lengths > 1 + 1e-12).T.reshape(y.shape),  # resting on the edge does not count
-    )
+    outcomes = np.ascontiguousarray(y.reshape(-1, m).T)
+    steps = np.broadcast_to(steps, m)
+    for length_of in (_quick_norm, norm):  # the second, in case only the squares overflowed
+        with np.errstate(over="ignore", invalid="ignore"):
+            w, predictions, lengths = _descend(instances, outcomes, steps, radius, loss, length_of)
+        if np.isfinite(lengths).all():
+            return Descent(
+                iterates=np.moveaxis(w, -1, 0).reshape(*runs, m + 1, d),
+                average=w[:-1].mean(axis=0).T.reshape(*runs, d),
+                losses=loss(predictions, outcomes).T.reshape(y.shape),
+                projected=(lengths > 1 + 1e-12).T.reshape(y.shape),  # the edge does not count
+            )
+    failed = np.argwhere(~np.isfinite(lengths))[0, 0] + 1
+    raise ValueError(f"step {failed} overflowed or its derivative is NaN; rescale X and y")
+
+
+def _descend(
+    X: Array, y: Array, steps: Array, U: float, loss: Loss, length_of: Callable[[Array], Array]
+) -> tuple[Array, Array, Array]:
+    """The iterates, their predictions, and each step's length before the projection, over U.
+
+    Read it as one run. Many runs are one more axis, at the end of every array.
+    """
+    _, derivative = formulas(loss)
+    w = np.zeros((len(X) + 1, *X.shape[1:]))
+    predictions, lengths = np.empty(y.shape), np.empty(y.shape)
+    for t, x in enumerate(X):
+        predictions[t] = np.add.reduce(w[t] * x)  # w . x
+        stepped = w[t] - steps[t] * derivative(predictions[t], y[t]) * x
+        lengths[t] = length_of(stepped / U)
+        np.divide(stepped, np.maximum(lengths[t], 1), out=w[t + 1])  # the projection on the ball
+    return w, predictions, lengths
+
+
+def _quick_norm(vectors: Array) -> Array:
+    lengths: Array = np.sqrt(np.add.reduce(vectors * vectors))
+    return lengths

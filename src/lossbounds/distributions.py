@@ -14,7 +14,7 @@ from ._checks import Array, Seed
 from ._numerics.factorisation import triangular_factor
 from ._numerics.scaling import magnitude, norm
 from ._numerics.span import Span
-from .losses import Loss, check_loss, formulas, log_loss, square_loss
+from .losses import Loss, check_loss, formulas, log_loss, refuse_non_convex, square_loss
 
 _MAX_SEARCH_COLUMNS = 100
 _MAX_COINS = 5_000
@@ -129,7 +129,8 @@ class FiniteDistribution:
         """The linear predictor of least risk, among those of norm at most `radius`.
 
         With instances, any loss but the square loss needs a `radius` and at most 100 columns. Its
-        least risk is found by a numerical search, to about eleven digits.
+        least risk is found by a numerical search, to about eleven digits. A loss found not to be
+        convex is refused.
         """
         if radius is not None:
             radius = _checks.positive(radius, "radius")
@@ -169,6 +170,7 @@ class FiniteDistribution:
 
     def _enclosing_radius(self, loss: Loss) -> float:
         """A ball that holds the best constant: the risk slopes upwards at both of its ends."""
+        refuse_non_convex(loss, self.y, 4 * (np.abs(self.y).max() or 1.0))
         for radius in (np.abs(self.y).max() or 1.0) * 2.0 ** np.arange(60):
             left, right = (self.p @ loss.derivative(end, self.y) for end in (-radius, radius))
             if left <= 0 <= right:
@@ -207,6 +209,8 @@ class FiniteDistribution:
                 f"X has {n} columns, and this loss allows {_MAX_SEARCH_COLUMNS}; approximate the "
                 "best weights by the average of online_gradient_descent"
             )
+        # A search stops in the first dip, which is the lowest only if the loss is convex.
+        refuse_non_convex(loss, self.y, radius * norm(self.X.T).max())
         # The search is over v, with w = radius * unit * v, so that no column is huge.
         unit = 1 / np.maximum(radius * np.abs(self.X).max(axis=0), 1)
         X, (value, derivative) = self.X * radius * unit, formulas(loss)

@@ -1,8 +1,8 @@
 """Tables of excess risk against the sample size: for any learners, and for the note's descent."""
 
 from collections.abc import Mapping
-from numbers import Integral
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from . import _checks, _learners, bounds
 from ._checks import Array, Seed
+from ._comparators import best_comparator
 from ._progress import progress
+from ._sampling import Sampling
 from .descent import online_gradient_descent, tuned_steps
 from .distributions import FiniteDistribution, support_of
-from .losses import Loss, check_loss, square_loss
-from .risk import Estimate, Sampling, comparison_term, estimate_from, expected_excess
+from .losses import Loss, check_loss, refuse_non_convex, square_loss
+from .risk import Estimate, estimate_from, expected_excess
 
 _BATCH_ENTRIES = 10_000_000  # of the examples that descent is given at once
 
@@ -23,21 +25,43 @@ class Comparison(pd.DataFrame):
     """A DataFrame of excess risks, with a row for each sample size and a column for each learner.
 
     The name of its ``columns`` says what the comparator is. A table computed from this one is a
-    plain DataFrame, so that it never carries standard errors that are not its own.
+    plain DataFrame, so that it never carries standard errors that are not its own. ``table *= 100``
+    scales them too. Once its entries have changed in any other way, they are refused.
     """
 
     _metadata = ["_estimates"]
     _estimates: pd.DataFrame  # the same table, with an Estimate in each cell
 
+    def __imul__(self, factor: Any) -> Self:
+        if isinstance(factor, Real):
+            self._estimates = self._estimates.map(lambda estimate: _scaled(estimate, factor))
+        super().__imul__(factor)  # type: ignore[misc]
+        return self
+
+    def __itruediv__(self, divisor: Any) -> Self:  # type: ignore[misc]
+        return self.__imul__(1 / divisor)
+
+    def _current_estimates(self) -> pd.DataFrame:
+        """Those of the rows and columns that the table still has."""
+        estimates = self._estimates.filter(self.index, axis=0).filter(self.columns, axis=1)
+        values = estimates.map(lambda estimate: estimate.value)
+        shown = self.loc[estimates.index, estimates.columns]
+        if estimates.empty or not np.allclose(shown, values, rtol=1e-12, atol=0):
+            raise ValueError(
+                "this table's entries or labels were changed, so its runs no longer match them; "
+                "take stderr or samples first, and change those too"
+            )
+        return estimates
+
     @property
     def stderr(self) -> pd.DataFrame:
         """The standard error of each learner's entries; 0 for an exact one."""
-        return self._estimates.map(lambda estimate: estimate.stderr)
+        return self._current_estimates().map(lambda estimate: estimate.stderr)
 
     @property
     def samples(self) -> pd.DataFrame:
         """Each run's own excess risk, indexed by the sample size and the run."""
-        runs = self._estimates.map(lambda estimate: estimate.samples)
+        runs = self._current_estimates().map(lambda estimate: estimate.samples)
         if not len(runs.to_numpy()[0, 0]):
             raise ValueError("this table is exact, and so has no runs; pass runs= to simulate")
         by_size = {size: pd.DataFrame(dict(row)) for size, row in runs.iterrows()}
@@ -47,6 +71,11 @@ class Comparison(pd.DataFrame):
         """The excess risk that the share `level` of the runs did not exceed."""
         by_size = self.samples.groupby(level=0, sort=False)
         return by_size.quantile(_checks.probability(level, "level"), interpolation="higher")
+
+
+def _scaled(estimate: Estimate, factor: Any) -> Estimate:
+    value, stderr = factor * estimate.value, abs(factor) * estimate.stderr
+    return Estimate(value, stderr, factor * estimate.samples, estimate.against)
 
 
 def _comparison(estimates: dict[Any, dict[int, Estimate]], index: str, against: str) -> Comparison:
@@ -70,14 +99,26 @@ def compare(
     T: ArrayLike,
     *,
     loss: Loss = square_loss,
+    intercept: bool | None = None,
     runs: int | None = None,
     seed: Seed = None,
 ) -> Comparison:
-    """The :func:`excess_risk` of each of the named `learners`, at each `T`.
+    r"""The :func:`excess_risk` of each of the named `learners`, at each `T`.
 
     The values are exact unless `runs` is given. Simulated learners all see the same training sets.
-    If any learner has an intercept, then so has the comparator of all. Slow work shows a progress
-    bar. See :doc:`/book/paper/03-gaussian`.
+    Slow work shows a progress bar. See :doc:`/book/paper/03-gaussian`.
+
+    Args:
+        learners: A dict from each column's name to its learner.
+        distribution: Where the examples come from.
+        T: One number or a list. A learner trains on ``T - 1`` examples.
+        loss: As in :func:`excess_risk`.
+        intercept: Whether the one comparator of the whole table is :math:`w \cdot x` plus a
+            constant. By default it is if every learner has ``fit_intercept=True``. If only some
+            have, and the instances cannot already make a constant, you must say.
+        runs: How many training sets to simulate, or ``None`` to sum over all. A simulation can miss
+            a rare, costly one: see :func:`excess_risk`.
+        seed: Fixes the training sets.
 
     >>> def add_half(outcomes):
     ...     return (sum(outcomes) + 0.5) / (len(outcomes) + 1)
@@ -93,17 +134,17 @@ def compare(
     for name, learner in learners.items():
         _learners.check_learner(learner, name)
     support, sizes = support_of(distribution), _sizes(T, "T")
-    best, comparator = comparison_term(support, learners.values(), loss)
+    best = best_comparator(support, learners, loss, intercept)
     if not isinstance(seed, Integral):  # a generator would move on from one learner to the next
         seed = int(_checks.generator(seed).integers(2**63))
 
     found, sampling = {}, Sampling(support, runs, seed)
     # The largest T goes first, so that a sum that is too long is refused at once.
     for size, name in progress([(size, name) for size in sorted(sizes)[::-1] for name in learners]):
-        with _learners.naming(name):
+        with _learners.naming(name, f" at T = {size:,}"):
             found[name, size] = expected_excess(learners[name], sampling, size, best, loss)
     by_learner = {name: {size: found[name, size] for size in sizes} for name in learners}
-    return _comparison(by_learner, "T", comparator)
+    return _comparison(by_learner, "T", best.name)
 
 
 def descent_experiment(
@@ -162,12 +203,9 @@ def descent_experiment(
 def _gradient_and_loss_bounds(support: FiniteDistribution, U: float, loss: Loss) -> Array:
     """G and M. Predictions lie in [-UX, UX]. A convex loss is steepest and highest at an end."""
     X = np.linalg.norm(support.X, axis=1).max()
+    refuse_non_convex(loss, support.y, U * X)
     y, predictions = np.meshgrid(np.unique(support.y), np.linspace(-U * X, U * X, 41))
     values, slopes = loss(predictions, y), loss.derivative(predictions, y)
-    chords, rounding = np.diff(values, axis=0), 1e-9 * np.abs(values).max()
-    tangents = slopes * (2 * U * X / 40)
-    if (chords < tangents[:-1] - rounding).any() or (chords > tangents[1:] + rounding).any():
-        raise ValueError("loss must be convex in the prediction, and its derivative must match it")
-    if values.min() < -rounding:
+    if values.min() < -1e-9 * np.abs(values).max():
         raise ValueError(f"loss must not be negative, but reaches {values.min():.3g}")
     return np.array([X * np.abs(slopes).max(), values.max()])

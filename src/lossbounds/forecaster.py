@@ -5,12 +5,12 @@ from numpy.typing import ArrayLike
 
 from . import _checks, _labels
 from ._checks import Array
-from ._linear import shrunk
 from ._numerics import streaming
 from ._numerics.scaling import magnitude
-from ._numerics.span import MAX_RIDGE_COLUMNS, Span
+from ._numerics.span import Span
 from .losses import square_loss
-from .regression import vovk
+
+_MAX_COLUMNS = 5_000
 
 
 def vovk_forecast(X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> Array:
@@ -29,12 +29,13 @@ def vovk_forecast(X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> Array:
     True
     """
     X, y = _checks.examples(X, y)
-    if X.shape[1] > MAX_RIDGE_COLUMNS:
-        raise ValueError(f"X has {X.shape[1]:,} columns, past the limit of {MAX_RIDGE_COLUMNS:,}")
+    if X.shape[1] > _MAX_COLUMNS:
+        raise ValueError(f"X has {X.shape[1]:,} columns, past the limit of {_MAX_COLUMNS:,}")
     unit = magnitude(y)
     with np.errstate(over="ignore", invalid="ignore"):
         p, h = streaming.in_each_trial(X, y / unit, _checks.nonnegative(alpha, "alpha"))
-    return _checks.representable(unit * shrunk(vovk, p, h), "a prediction")
+        predictions = unit * np.where(np.isinf(h), 0, p / (1 + h))  # after Sherman-Morrison
+    return _checks.representable(predictions, "a prediction")
 
 
 def regret(predictions: ArrayLike, X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> float:

@@ -13,7 +13,6 @@ from ._checks import Array
 from ._linear import shrunk, without_each
 from ._numerics.scaling import EPS, magnitude
 from ._regressor import Center, Regressor, center_of
-from .regression import forster_warmuth
 
 Kernel = str | Callable[[Array, Array], float]
 MAX_ROWS = 10_000  # the kernel matrix then takes 800 MB
@@ -57,10 +56,17 @@ class KernelForsterWarmuth(Regressor):
         gamma: float | None = None,
         center: Center = 0.0,
     ) -> None:
-        self.alpha, self.kernel, self.gamma, self.center = alpha, kernel, gamma, center
+        self.alpha = alpha
+        self.kernel = kernel
+        self.gamma = gamma
+        self.center = center
+
+    def _formula(self, p: Array, h: Array, center: Any) -> Any:
+        return center + (p - center) / (1 + h) ** 2
 
     def _predict(self, queries: Array) -> Array:
-        return shrunk(forster_warmuth, *self._p_and_h(queries), self._center)
+        p, h = self._p_and_h(queries)
+        return shrunk(self._formula, p, h, self._center)
 
     def _held_out(self, X: Array, y: Array) -> Array:
         self._learn(X, y)
@@ -68,7 +74,7 @@ class KernelForsterWarmuth(Regressor):
         inverse = solve_triangular(self._factor, np.eye(len(y)), lower=True, overwrite_b=True)
         xi = 1 - self.alpha * np.einsum("ij,ij->j", inverse, inverse)
         p, h = without_each(y, y - self.alpha * self._dual, xi)
-        return shrunk(forster_warmuth, p, h, center_of(self.center, y.sum() - y, len(y) - 1))
+        return shrunk(self._formula, p, h, center_of(self.center, y.sum() - y, len(y) - 1))
 
     def _learn(self, X: Array, y: Array) -> None:
         if _checks.number(self.alpha, "alpha") <= 0:

@@ -83,6 +83,9 @@ def check_labels(loss: Loss, y: Array) -> None:
 def formulas(loss: Loss) -> tuple[_Formula, _Formula]:
     """The value and the derivative with no input checks, for use inside loops."""
 
+    if loss._name:  # one of the package's own
+        return loss._value, loss._derivative
+
     def on_copies(formula: _Formula) -> _Formula:  # a reader's own may overwrite them: p -= y
         return lambda prediction, y: formula(prediction.copy(), y.copy())
 
@@ -95,6 +98,27 @@ def check_loss(loss: Any, *, to_minimise: bool = False) -> Loss:
     if to_minimise and loss is log_loss:
         raise ValueError("linear predictions leave log_loss's range of [0, 1]; use logistic_loss")
     return loss
+
+
+def refuse_non_convex(loss: Loss, y: Array, reach: float) -> None:
+    """Look for a fault among the predictions from -reach to reach, at up to 200 of the outcomes."""
+    if loss._name:  # one of the package's own
+        return
+    outcomes = np.unique(y)
+    outcomes = outcomes[np.linspace(0, len(outcomes) - 1, min(len(outcomes), 200)).astype(int)]
+    grid, spacing = np.linspace(-reach, reach, 401, retstep=True)
+    y, predictions = np.meshgrid(outcomes, grid)
+    value, derivative = formulas(loss)
+    with np.errstate(all="ignore"):
+        values = np.asarray(value(predictions, y), dtype=float)
+        tangents = derivative(predictions, y) * np.full(y.shape, spacing)
+        chords = np.diff(values, axis=0)
+        rounding = 1e-9 * np.abs(values).max(where=np.isfinite(values), initial=0)
+        # On a convex curve, each chord rises more than the tangent at its left end does, and less
+        # than the tangent at its right end.
+        is_bent = (chords < tangents[:-1] - rounding) | (chords > tangents[1:] + rounding)
+    if is_bent.any():
+        raise ValueError("loss must be convex in the prediction, and its derivative must match it")
 
 
 def _named(name: str, value: _Formula, derivative: _Formula, doc: str, labels: Any = None) -> Loss:

@@ -32,18 +32,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _checks
 from ._checks import Array
-from ._linear import LinearRule, without_each
+from ._linear import HIGH_LEVERAGE, LinearRule, without_each
+from ._numerics.scaling import magnitude
 from ._numerics.span import Span
-
-_REFIT_ABOVE = 0.999  # dividing by 1 - leverage would lose more than three digits
-
-
-def forster_warmuth(p: Any, h: Any, center: Any = 0.0) -> Any:
-    return center + (p - center) / (1 + h) ** 2  # Theorem 6.2, after Sherman-Morrison
-
-
-def vovk(p: Any, h: Any, center: Any = 0.0) -> Any:
-    return center + (p - center) / (1 + h)  # Section 6.2, after Sherman-Morrison
 
 
 class ForsterWarmuth(LinearRule):
@@ -66,7 +57,8 @@ class ForsterWarmuth(LinearRule):
     -0.16 [-0.16]
     """
 
-    _rule = staticmethod(forster_warmuth)
+    def _formula(self, p: Array, h: Array, center: Any) -> Any:
+        return center + (p - center) / (1 + h) ** 2  # Theorem 6.2, after Sherman-Morrison
 
 
 class Vovk(LinearRule):
@@ -81,7 +73,8 @@ class Vovk(LinearRule):
     -0.4 [-0.4]
     """
 
-    _rule = staticmethod(vovk)
+    def _formula(self, p: Array, h: Array, center: Any) -> Any:
+        return center + (p - center) / (1 + h)  # Section 6.2, after Sherman-Morrison
 
 
 class LeastSquares(LinearRule):
@@ -98,9 +91,11 @@ class LeastSquares(LinearRule):
     """
 
     def __init__(self, alpha: float = 0.0, *, fit_intercept: bool = False) -> None:
-        self.alpha, self.fit_intercept = alpha, fit_intercept
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
 
-    _rule = staticmethod(lambda p, h, center: p)
+    def _formula(self, p: Array, h: Array, center: Any) -> Any:
+        return p
 
     def _from_span(self, span: Span, design: Array, center: Any, names: Any = None) -> Array:
         return span.predict(design)  # outside the span too
@@ -108,13 +103,40 @@ class LeastSquares(LinearRule):
     def _held_out(self, X: Array, y: Array) -> Array:
         if len(y) == 1:
             return np.zeros(1)
-        design = self._design(X)
-        fit, xi = self._fit_and_leverages(design, y)
+        fit, xi = self._fit_and_leverages(X, y)
         predictions, _ = without_each(y, fit, xi)
-        for row in np.flatnonzero(xi > _REFIT_ABOVE):
-            rest = self._factor(np.delete(design, row, axis=0), np.delete(y, row))
-            predictions[row] = rest.predict(design[[row]])[0]
+        high = np.flatnonzero(xi > HIGH_LEVERAGE)
+        wide = self._held_out_wide(X, y, high) if high.size and len(X) <= X.shape[1] else None
+        if wide is None:
+            predictions[high] = [self._refitted(X, y, row) for row in high.tolist()]
+        else:
+            predictions[high] = wide
         return _checks.representable(predictions, "a prediction")
+
+    def _held_out_wide(self, X: Array, y: Array, rows: Any) -> Array | None:
+        """On wide data the `rows` of high leverage are nearly all, so we try not to refit each.
+
+        Suppose that row t has a direction to itself. Then its outcome can be changed without
+        spoiling the fit to the others, and the weights w move along some g. Leaving the row out is
+        the same as giving it the outcome that makes the weights shortest: y_t - g.w / g.g. The
+        first g in each product may be any move that changes the fit at row t alone, and with that
+        the formula holds under a ridge too.
+        """
+        design, intercept = self._design(X), bool(self.fit_intercept)
+        no_ridge = Span(design, y, intercept=intercept) if self.alpha else self._span
+        others = np.delete(design, rows, axis=0)
+        others_rank = Span(others, np.delete(y, rows), 0, intercept).rank if len(others) else 0
+        are_alone = others_rank + len(rows) == no_ridge.rank
+        if not are_alone or no_ridge.is_ill_conditioned():
+            return None
+
+        counted = slice(X.shape[1])  # the norm leaves out the intercept
+        w = self._span.weights()[counted]
+        g = self._span.influence(design[rows])[:, counted]
+        moves = no_ridge.any_influence(design[rows])[:, counted]
+        moves /= magnitude(moves, axis=1)[:, None]  # so that no product leaves range
+        predictions: Array = y[rows] - (moves @ w) / np.sum(moves * g, axis=1)
+        return predictions
 
     @property
     def coef_(self) -> Array:

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._checks import Array
-from ._linear import LinearRule
-from ._numerics.span import Span
+from ._linear import SpanRule
 
 _BLOCK_ENTRIES = 32_768  # queries times training rows, handled together
 _SERIES_TERMS = 15  # each is at most 4/49 of the last, so these reach machine precision
@@ -16,7 +15,7 @@ def _P(xi: Array) -> Any:
     return 1 + xi * (1 - 0.5 * xi)  # the Taylor polynomial of sqrt(1 + 2 xi)
 
 
-class ReweightedVovk(LinearRule):
+class ReweightedVovk(SpanRule):
     r"""A rule with excess risk at most :math:`nY^2/T` on every distribution with :math:`|y| \le Y`.
 
     .. math:: \hat y_T = \sum_{s < T} H_{Ts}\,y_s\,\frac{P(\xi_s)\,P(\xi_T)}{1 + \xi_s + \xi_T},
@@ -40,8 +39,9 @@ class ReweightedVovk(LinearRule):
         self.fit_intercept = fit_intercept
 
     def _learn(self, X: Array, y: Array) -> None:
-        self._span = Span(self._design(X), y, intercept=bool(self.fit_intercept))
-        self._whitened, self._y = self._span.whiten(self._design(X)), y.copy()
+        super()._learn(X, y)
+        self._whitened = self._span.whiten(self._design(X))
+        self._y = y.copy()
 
     def _predict(self, queries: Array) -> Array:
         U, all_h = self._whitened, self._h(queries)
@@ -71,4 +71,6 @@ class ReweightedVovk(LinearRule):
         terms = factors * y[:, None]
         from_others = U @ (U.T @ terms) - xi[:, None] * terms
         predictions: Array = 15 * np.einsum("tj,tj->t", factors, from_others)
+        for row in self._near_misses(X, xi):
+            predictions[row] = self._refitted(X, y, row)
         return predictions

@@ -1,7 +1,7 @@
 """Expected excess risk, exact or simulated, and the leave-one-out gap that bounds it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks, _learners
+from ._batches import TallyPredictor
 from ._checks import Array, Seed
-from ._linear import TallyPredictor, with_ones
+from ._comparators import Comparator, best_comparator
 from ._numerics import tallies
 from ._numerics.scaling import magnitude
 from ._progress import progress
 from ._regressor import Regressor, center_of
+from ._sampling import Sampling, refuse_order_or_chance, rows_of
 from .distributions import FiniteDistribution, support_of
 from .kernel import KernelForsterWarmuth
 from .losses import Loss, check_loss, log_loss, square_loss
@@ -23,9 +25,8 @@ from .reweighted import ReweightedVovk
 
 # Matched by exact type, because a subclass may predict differently.
 _LINEAR_RULES = (LeastSquares, Vovk, ForsterWarmuth)
+_OWN_RULES = (*_LINEAR_RULES, KernelForsterWarmuth, ReweightedVovk)
 _MAX_T = 10**13  # beyond it, an excess of 1/T is lost in the rounding of the risk
-_MAX_REFITS = 20_000
-_MAX_ROWS_REFITTED = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +36,19 @@ class Estimate:
     value: float
     """The exact expectation, or the mean over the runs."""
     stderr: float
-    """The standard error of that mean; 0 for an exact value."""
+    """The standard error of that mean; 0 for an exact value. It knows only the runs drawn."""
     samples: Array = field(default_factory=lambda: np.empty(0), repr=False)
     """Each run's own value, for quantiles and paired differences; empty for an exact value."""
+    against: str | None = None
+    """For an excess risk, what it was measured against, such as ``"the best w·x"``."""
 
 
-def estimate_from(samples: Array) -> Estimate:
+def estimate_from(samples: Array, against: str | None = None) -> Estimate:
     if np.isinf(samples).any():
-        return Estimate(math.inf, 0.0, samples)
+        return Estimate(math.inf, 0.0, samples, against)
     unit = magnitude(samples)
     stderr = unit * (samples / unit).std(ddof=1) / np.sqrt(len(samples))
-    return Estimate(float(samples.mean()), float(stderr), samples)
+    return Estimate(float(samples.mean()), float(stderr), samples, against)
 
 
 def _fit_and_predict(learner: Any, X: Any, y: Array, queries: Any, has_instances: bool) -> Array:
@@ -55,18 +58,6 @@ def _fit_and_predict(learner: Any, X: Any, y: Array, queries: Any, has_instances
     learner = _learners.last_step(learner)
     center = center_of(learner.center, 0.0, 0) if isinstance(learner, Regressor) else 0.0
     return np.full(len(queries), center)
-
-
-def comparison_term(
-    support: FiniteDistribution, learners: Iterable[Any], loss: Loss
-) -> tuple[float, str]:
-    """The least risk of any comparator, and what that is. It has an intercept if a learner has."""
-    if not support.has_instances:
-        return support.best_risk(loss=loss), "the best constant"
-    if any(getattr(_learners.last_step(each), "fit_intercept", False) for each in learners):
-        wider = FiniteDistribution(with_ones(support.X, True), support.y, support.p)
-        return wider.best_risk(loss=loss), "the best w·x + intercept"
-    return support.best_risk(loss=loss), "the best w·x"
 
 
 def expected_value(
@@ -81,66 +72,36 @@ def expected_value(
 
     No example is held back for a test, which is what Theorem 4.1 needs. With ``runs=None`` the
     result is the exact sum :math:`\sum_S P(S)\,f(S)` over unordered samples, of which there may be
-    20,000. A statistic found to be random or to depend on the order of the rows is then refused.
-    Otherwise it is the mean over `runs` samples drawn with `seed`.
+    20,000. The likeliest of them are tried again and again, and a statistic found to be random or
+    to depend on the order of the rows is refused. Otherwise the result is the mean over `runs`
+    samples drawn with `seed`.
     See :doc:`/book/paper/04-leave-one-out`.
 
     >>> coin = FiniteDistribution([[1], [1]], [0, 1])
     >>> round(expected_value(lambda X, y: y.max(), coin, T=3).value, 4)
     0.875
     """
-
-    def checked(X: Array, y: Array) -> float:
-        return _checks.number(statistic(X, y), "the statistic")
-
-    sampling = Sampling(support_of(distribution), runs, seed)
-    return _expectation(checked, sampling, _checks.count(T, "T"))
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How to take an expectation over samples: exactly, or by `runs` simulations."""
-
-    support: FiniteDistribution
-    runs: int | None
-    seed: Seed
-
-    def draws(self, size: int) -> tuple[Any, np.random.Generator]:
-        """Batches of tallies, and a generator to order their rows: the same for every learner."""
-        rng, runs = _checks.generator(self.seed), _checks.count(self.runs, "runs", 2)
-        order = np.random.default_rng(rng.integers(2**63))
-        return tallies.random_tallies(self.support.p, size, runs, rng), order
-
-
-def _expectation(statistic: Any, sampling: Sampling, size: int, scale: float = 0) -> Estimate:
-    """`scale` is the size of any terms that cancel in the statistic, leaving their rounding."""
-    support, runs, atoms = sampling.support, sampling.runs, np.arange(len(sampling.support.p))
-    _checks.refuse_huge(size * support.X.shape[1], "T", "use a smaller one")
+    support, T = support_of(distribution), _checks.count(T, "T")
+    sampling = Sampling(support, runs, seed)
 
     def value(rows: Any) -> float:
-        return float(statistic(support.X[rows], support.y[rows]))
+        return _checks.number(statistic(support.X[rows], support.y[rows]), "the statistic")
+
+    def values_of(samples: list[Any]) -> Array:
+        return np.array([value(rows) for rows in samples])
 
     if runs is not None:
-        batches, order = sampling.draws(size)
-        samples = (order.permutation(atoms.repeat(tally)) for batch in batches for tally in batch)
-        return estimate_from(np.array([value(next(samples)) for _ in progress(range(int(runs)))]))
-
-    limit = min(_MAX_REFITS, _MAX_ROWS_REFITTED // max(size, 20 * len(atoms)))
-    listed, probabilities = tallies.all_tallies(support.p, size, limit)
-    values = np.array([value(atoms.repeat(tally)) for tally in progress(listed)])
-    if np.isinf(values).any():  # however unlikely that sample is
-        return Estimate(math.inf, 0.0)
-
-    # Each tally stands for all its orders, so try other orders on the likeliest and some others.
-    order, noise = np.random.default_rng(0), 1e-9 * max(np.abs(values).max(), scale)
-    for i in {*np.argsort(probabilities)[-10:], *order.integers(len(listed), size=20)}:
-        rows = atoms.repeat(listed[i])
-        if any(abs(value(r) - values[i]) > noise for r in (rows[::-1], order.permutation(rows))):
-            raise ValueError(
-                "the result is random or depends on the order of the rows, so the exact sum "
-                "would be wrong; pass runs= to simulate"
-            )
+        return estimate_from(_each_run(value, sampling, T))
+    listed, probabilities = sampling.all_tallies(T)
+    values = np.array([value(rows_of(tally)) for tally in progress(listed)])
+    refuse_order_or_chance(values_of, listed, values, probabilities)
     return Estimate(float(probabilities @ values), 0.0)
+
+
+def _each_run(value: Callable[[Any], float], sampling: Sampling, size: int) -> Array:
+    samples = sampling.random_samples(size)
+    runs = range(_checks.count(sampling.runs, "runs", 2))
+    return np.array([value(next(samples)) for _ in progress(runs)])
 
 
 def excess_risk(
@@ -149,6 +110,7 @@ def excess_risk(
     T: int,
     *,
     loss: Loss = square_loss,
+    intercept: bool | None = None,
     runs: int | None = None,
     seed: Seed = None,
 ) -> Estimate:
@@ -156,8 +118,10 @@ def excess_risk(
 
     .. math:: E\,L(\hat y_T, y_T) - \min_w E\,L(w \cdot x, y)
 
-    The comparator has an intercept if the learner, or its pipeline's last step, has
-    ``fit_intercept=True``. With no instances it is a constant. See :doc:`/book/paper/02-setting`.
+    **A simulation can miss a rare, costly training set, and still report a tiny standard error.**
+    On ``lever(1000, 0.01)`` at ``T=1000``, 400 runs give least squares about 0.00004, and the exact
+    value is 0.436. So leave out `runs` wherever the exact sum is within its limit.
+    See :doc:`/book/paper/02-setting`.
 
     Args:
         learner: A function ``f(X, y, queries)``, or an object with `fit` and `predict`, which is
@@ -165,9 +129,12 @@ def excess_risk(
         distribution: Where the examples come from.
         T: At most :math:`10^{13}`, beyond which rounding would swamp the excess. The learner trains
             on ``T - 1`` examples. With none, an object predicts 0, or its `center`.
-        loss: Any for which :meth:`FiniteDistribution.best_risk` needs no radius. Under log loss, a
-            rule that is certain and wrong after repeats of one example scores infinity, even in
-            a simulation.
+        loss: Any convex one for which :meth:`FiniteDistribution.best_risk` needs no radius. Under
+            log loss, a rule that is certain and wrong after repeats of one example scores infinity,
+            even in a simulation.
+        intercept: Whether the comparator is :math:`w \cdot x` plus a constant. By default it is if
+            the learner has ``fit_intercept=True``, itself or inside a pipeline, a search or another
+            wrapper. With no instances the comparator is a constant.
         runs: ``None`` sums exactly over unordered samples, as :func:`expected_value` does. For
             least squares, Vovk's rule and the paper's, samples times examples may reach five
             million. A number simulates that many training sets, and takes each one's exact risk.
@@ -180,53 +147,98 @@ def excess_risk(
     """
     _learners.check_learner(learner)
     support, T = support_of(distribution), _checks.count(T, "T")
-    best, _ = comparison_term(support, [learner], loss)
-    with _learners.naming(_learners.name_of(learner)):
+    name = _learners.name_of(learner)
+    best = best_comparator(support, {name: learner}, loss, intercept)
+    with _learners.naming(name):
         return expected_excess(learner, Sampling(support, runs, seed), T, best, loss)
 
 
-def expected_excess(learner: Any, sampling: Sampling, T: int, best: float, loss: Loss) -> Estimate:
-    """The expected risk of the learner, minus `best`."""
-    support = sampling.support
+def expected_excess(
+    learner: Any, sampling: Sampling, T: int, best: Comparator, loss: Loss
+) -> Estimate:
+    """The expected risk of the learner, minus that of the `best` comparator: the paper's (1)."""
     if T > _MAX_T:
         raise ValueError(f"T must be at most 10**13, or rounding swamps the excess; not {T!r}")
-    if type(learner) in _LINEAR_RULES and loss is not log_loss:
-        return _from_tallies(learner, sampling, T - 1, best, loss)
-
-    def excess(X: Array, y: Array) -> float:
-        predictions = _fit_and_predict(learner, X, y, support.X, support.has_instances)
-        return float(support.risk(predictions, loss=loss) - best)  # (1)
-
-    estimate = _expectation(excess, sampling, T - 1, best + support.risk(0))
-    if loss is log_loss and sampling.runs is not None:
-        repeats = (np.full(T - 1, atom) for atom in range(len(support.p)))
-        if any(excess(support.X[rows], support.y[rows]) == math.inf for rows in repeats):
-            return Estimate(math.inf, 0.0, estimate.samples)
-    return estimate
-
-
-def _from_tallies(rule: Any, sampling: Sampling, size: int, best: float, loss: Loss) -> Estimate:
-    """The three linear rules can be trained on many samples at once."""
-    support = sampling.support
-    predict = TallyPredictor(rule, support.X, support.y)
     if sampling.runs is not None:
-        risks = [support.risk(predict(batch), loss=loss) for batch in sampling.draws(size)[0]]
-        return estimate_from(np.concatenate(risks) - best)
-    limit = tallies.MAX_TALLY_ENTRIES // len(support.p)
-    listed, probabilities = tallies.all_tallies(support.p, size, limit)
-    likely = probabilities > 0
-    excess = support.risk(predict(listed[likely]), loss=loss) - best
-    return Estimate(float(probabilities[likely] @ excess), 0.0)  # (1)
+        risks = _simulated_risks(learner, sampling, T - 1, loss)
+        estimate = estimate_from(risks - best.risk, best.name)
+        if loss is log_loss and _can_be_certain_and_wrong(learner, sampling.support, T - 1):
+            return Estimate(math.inf, 0.0, estimate.samples, best.name)
+        return estimate
+    risks, probabilities = _exact_risks(learner, sampling, T - 1, loss)
+    if np.isinf(risks).any():  # however unlikely that sample is
+        return Estimate(math.inf, 0.0, against=best.name)
+    return Estimate(float(probabilities @ (risks - best.risk)), 0.0, against=best.name)
+
+
+def _predictions(learner: Any, support: FiniteDistribution, rows: Any) -> Array:
+    """At every example, after training on these rows."""
+    X, y = support.X[rows], support.y[rows]
+    return _fit_and_predict(learner, X, y, support.X, support.has_instances)
+
+
+def _is_batched(learner: Any, loss: Loss) -> bool:
+    """The three linear rules can be trained on many samples at once."""
+    return type(learner) in _LINEAR_RULES and loss is not log_loss
+
+
+def _simulated_risks(learner: Any, sampling: Sampling, size: int, loss: Loss) -> Array:
+    support = sampling.support
+    if _is_batched(learner, loss):
+        predict = TallyPredictor(learner, support.X, support.y)
+        batches, _ = sampling.random_tallies(size)
+        return np.concatenate([support.risk(predict(batch), loss=loss) for batch in batches])
+
+    def risk(rows: Any) -> float:
+        return float(support.risk(_predictions(learner, support, rows), loss=loss))
+
+    return _each_run(risk, sampling, size)
+
+
+def _exact_risks(learner: Any, sampling: Sampling, size: int, loss: Loss) -> tuple[Array, Array]:
+    """The risk after each tally of `size` examples, and the tally's probability."""
+    support = sampling.support
+    if _is_batched(learner, loss):
+        limit = tallies.MAX_TALLY_ENTRIES // len(support.p)
+        listed, probabilities = tallies.all_tallies(support.p, size, limit)
+        possible = probabilities > 0
+        predictions = TallyPredictor(learner, support.X, support.y)(listed[possible])
+        return support.risk(predictions, loss=loss), probabilities[possible]
+
+    def risks_of(samples: Any) -> Any:
+        predictions = [_predictions(learner, support, rows) for rows in samples]
+        return support.risk(np.array(predictions), loss=loss)
+
+    listed, probabilities = sampling.all_tallies(size)
+    risks = risks_of(rows_of(tally) for tally in progress(listed))
+    if np.isfinite(risks).all() and type(learner) not in _OWN_RULES:
+        calls = 600 if _learners.is_function(learner) else 150  # a fit is far slower
+        refuse_order_or_chance(risks_of, listed, risks, probabilities, support.risk(0), calls)
+    return risks, probabilities
+
+
+def _can_be_certain_and_wrong(learner: Any, support: FiniteDistribution, size: int) -> bool:
+    """A simulation would seldom draw the sample that repeats one example, so we try each."""
+    for example in range(len(support.p)):
+        predictions = _predictions(learner, support, np.full(size, example))
+        if support.risk(predictions, loss=log_loss) == math.inf:
+            return True
+    return False
 
 
 def leave_one_out_gap(
-    learner: Any, X: ArrayLike | None, y: ArrayLike, *, loss: Loss = square_loss
+    learner: Any,
+    X: ArrayLike | None,
+    y: ArrayLike,
+    *,
+    loss: Loss = square_loss,
+    intercept: bool | None = None,
 ) -> float:
     r"""The leave-one-out loss minus the least sample error, equation (12) of the paper.
 
     .. math:: \frac1T \sum_t L(\hat y_{-t}, y_t) - \min_w \frac1T \sum_t L(w \cdot x_t, y_t)
 
-    The learner, the comparator and the `loss` are as in :func:`excess_risk`, and ``X=None`` is a
+    The `learner`, the `loss` and `intercept` are as in :func:`excess_risk`, and ``X=None`` is a
     list with no instances. The package's rules use their closed forms, and any other learner is
     refitted once for each row. See :doc:`/book/paper/04-leave-one-out`.
 
@@ -239,9 +251,10 @@ def leave_one_out_gap(
     _learners.check_learner(learner)
     listed = FiniteDistribution(np.ones((np.size(y), 1)) if X is None else X, y)
     listed.has_instances = X is not None
-    least_sample_error, _ = comparison_term(listed, [learner], loss)
-    with _learners.naming(_learners.name_of(learner)):
-        if type(learner) in (*_LINEAR_RULES, KernelForsterWarmuth, ReweightedVovk):
+    name = _learners.name_of(learner)
+    least_sample_error = best_comparator(listed, {name: learner}, loss, intercept).risk
+    with _learners.naming(name):
+        if type(learner) in _OWN_RULES:
             held_out = learner.leave_one_out(listed.X, listed.y)
         else:
             rows = X if hasattr(X, "columns") else listed.X  # a pipeline may pick columns by name

@@ -70,7 +70,7 @@ def descend(X=X, y=y, **options):
         (lambda: COIN.sample(1, seed="one"), "seed"),
         (lambda: lb.Vovk(-1).fit(X, y), "alpha"),
         (lambda: lb.Vovk(center="median").fit(X, y), "center"),
-        (lambda: lb.Vovk(1).fit(np.ones((1, 6000)), [1]), "5,000.*Kernel"),
+        (lambda: lb.Vovk(1).fit(np.zeros((5001, 5001)), np.zeros(5001)), "only one.*5,000"),
         (lambda: lb.KernelForsterWarmuth(0).fit(X, y), "alpha must be positive.*outside the span"),
         (lambda: lb.KernelForsterWarmuth(kernel="linear").fit(X * 1e9, y), "standardise"),
         (lambda: lb.KernelForsterWarmuth(kernel="gauss").fit(X, y), "kernel must be"),

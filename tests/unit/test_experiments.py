@@ -7,8 +7,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_wine
+from sklearn.ensemble import VotingRegressor
+from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -171,11 +175,136 @@ def test_the_comparator_has_the_learners_intercept(rule):
     gap = lb.leave_one_out_gap(least_squares, with_ones.X, y)
     assert lb.leave_one_out_gap(rule, X, y) == pytest.approx(gap) and min(wanted, gap) > 0
 
-    both = lb.compare({"with": rule, "without": lb.Vovk()}, plain, 20, runs=5, seed=0)
-    alone = lb.compare({"without": lb.Vovk()}, plain, 20, runs=5, seed=0)
-    widening = both.loc[20, "without"] - alone.loc[20, "without"]
-    assert widening == pytest.approx(plain.best_risk() - with_ones.best_risk())
-    assert "intercept" in repr(both) and "intercept" not in repr(alone)
+    rivals = {"with": rule, "without": lb.Vovk()}
+    wide, narrow = (
+        lb.compare(rivals, plain, 20, intercept=intercept, runs=5, seed=0)
+        for intercept in (True, False)
+    )
+    widening = plain.best_risk() - with_ones.best_risk()
+    np.testing.assert_allclose(wide - narrow, widening)
+    assert "intercept" in repr(wide) and "intercept" not in repr(narrow)
+
+
+@pytest.mark.parametrize("mine", [lb.ForsterWarmuth(), least_squares], ids=["rule", "function"])
+def test_a_rival_never_changes_a_score(mine):
+    rare = lb.problems.lever(100, 0.05, far_outcome=1)
+    rivals = {"Mine": mine, "Ridge": Ridge()}
+    with pytest.raises(ValueError, match="'Ridge' has an intercept and 'Mine'.*intercept=False"):
+        lb.compare(rivals, rare, 9)
+    alone = lb.excess_risk(mine, rare, 9)
+    assert lb.compare(rivals, rare, 9, intercept=False).loc[9, "Mine"] == alone.value
+
+    with_ones = lb.FiniteDistribution([[1, 1], [100, 1], [3, 1]], [1, 1, 0])  # one class, not two
+    alone = lb.excess_risk(mine, with_ones, 4)
+    assert lb.compare(rivals, with_ones, 4).loc[4, "Mine"] == pytest.approx(alone.value)
+
+
+def test_an_estimate_says_what_it_was_measured_against():
+    shifted = lb.FiniteDistribution([[1], [2]], [5, 5])  # the best w is 3, and its risk is 2.5
+    for runs in (None, 3):
+        narrow, wide = (
+            lb.excess_risk(lambda X, y, q: [5, 5], shifted, 2, intercept=intercept, runs=runs)
+            for intercept in (False, True)
+        )
+        assert (narrow.value, narrow.against) == (pytest.approx(-2.5), "the best w·x")
+        assert wide.value == pytest.approx(0) and "the best w·x + intercept" in repr(wide)
+    assert lb.excess_risk(add_half, COIN, 2).against == "the best constant"
+    assert lb.conversion_excess_risk(shifted, 2).averaged.against == "the best w·x"
+    gaps = [lb.leave_one_out_gap(Ridge(), shifted.X, shifted.y, intercept=i) for i in (False, True)]
+    assert gaps == pytest.approx([-2.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("learner", "has_one"),
+    [
+        (GridSearchCV(Ridge(), {"alpha": [1]}, cv=2), True),
+        (GridSearchCV(make_pipeline(StandardScaler(), Ridge()), {}, cv=2), True),
+        (make_pipeline(GridSearchCV(lb.Vovk(), {"fit_intercept": [False, True]}, cv=2)), True),
+        (TransformedTargetRegressor(Ridge()), True),
+        (VotingRegressor([("a", lb.Vovk()), ("b", Ridge())]), True),
+        (GridSearchCV(lb.Vovk(), {"alpha": [1]}, cv=2), False),
+        (make_pipeline(SelectFromModel(Ridge()), lb.Vovk()), False),
+    ],
+)
+def test_an_intercept_is_found_inside_wrappers(learner, has_one):
+    found = lb.excess_risk(learner, LEVER, 12, runs=2, seed=0)
+    assert ("intercept" in found.against) == has_one
+
+
+@pytest.mark.parametrize("T", [3, 5, 41])
+def test_a_rule_that_breaks_ties_at_random_has_no_exact_sum(T):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+
+        def majority(y, rng=rng):
+            return np.sign(y.sum()) or rng.choice([-1, 1])
+
+        with pytest.raises(ValueError, match="random.*runs="):
+            lb.excess_risk(majority, lb.problems.coin(0.6), T)
+        with pytest.raises(ValueError, match="random.*runs="):
+            lb.expected_value(lambda X, y: majority(y), lb.problems.coin(0.6), T - 1)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lb.Loss(
+            lambda p, y: np.minimum((p - y) ** 2, 1), lambda p, y: 2 * (p - y) * (abs(p - y) < 1)
+        ),
+        lb.Loss(lambda p, y: 1.0 * (p * y <= 0), lambda p, y: 0 * p),
+        lb.Loss(
+            lambda p, y: np.log1p(9 * (p - y) ** 2),
+            lambda p, y: 18 * (p - y) / (1 + 9 * (p - y) ** 2),
+        ),
+    ],
+    ids=["capped", "mistakes", "Cauchy"],
+)
+def test_a_loss_that_is_not_convex_has_no_comparison_term(loss):
+    coin = lb.problems.coin(0.75)
+    for call in (
+        lambda: lb.excess_risk(np.mean, coin, 5, loss=loss),
+        lambda: lb.compare({"Mean": np.mean}, coin, 5, loss=loss),
+        lambda: lb.leave_one_out_gap(np.mean, None, [1, 1, -1], loss=loss),
+        lambda: LEVER.best_risk(loss=loss, radius=2),
+    ):
+        with pytest.raises(ValueError, match="convex"):
+            call()
+
+
+@pytest.mark.parametrize("labels", [range(60), range(100, 40, -1), [7] * 60, [*"abc"] * 20])
+def test_a_learner_may_pair_rows_and_outcomes_by_label(labels):
+    def by_label(X, y, queries):
+        rows = X.assign(y=pd.Series(y))
+        return least_squares(rows[["x"]].to_numpy(), rows["y"], queries.to_numpy())
+
+    X, y = pd.DataFrame({"x": ROWS[0][:, 0]}, index=labels), ROWS[1]
+    for use in (
+        lambda learner: lb.certify(learner, X, y, outcome_range=(0, 1)).bound,
+        lambda learner: lb.leave_one_out_gap(learner, X, y),
+    ):
+        assert use(by_label) == pytest.approx(use(lb.LeastSquares()))
+    with pytest.raises(ValueError, match="different orders"):
+        lb.certify(lambda X, y, queries: queries["x"].sort_values(), X, y, outcome_range=(0, 1))
+
+
+def test_a_table_changed_in_place_never_keeps_stale_errors():
+    found = lb.compare({"A": lb.Vovk(), "B": least_squares}, LEVER, [4, 9], runs=10, seed=3)
+    stderr, samples = found.stderr, found.samples
+    found *= -100
+    found /= 4
+    pd.testing.assert_frame_equal(found.stderr, 25 * stderr)
+    pd.testing.assert_frame_equal(found.samples, -25 * samples)
+    found["B"] *= 2
+    for stale in ("stderr", "samples"):
+        with pytest.raises(ValueError, match="were changed"):
+            getattr(found, stale)
+    del found["B"]
+    pd.testing.assert_frame_equal(found.stderr, 25 * stderr[["A"]])
+
+
+def test_a_learner_that_fails_is_named_with_its_T():
+    with pytest.raises(ValueError, match="learner 'Third' at T = 3 raised IndexError"):
+        lb.compare({"Third": lambda ys: np.sort(ys)[2]}, COIN, [3, 9])
 
 
 @pytest.mark.parametrize(

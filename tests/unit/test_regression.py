@@ -254,6 +254,62 @@ def test_leave_one_out_on_wide_data(alpha, intercept):
         np.testing.assert_allclose(learner.leave_one_out(X, y), refits(learner, X, y), 1e-9, 1e-11)
 
 
+WIDE = {
+    "plain": lambda rows: rows,
+    "scales": lambda rows: rows * 2.0 ** np.array([30, -20, 0, 10, -30, 20, 0, -10, 5]),
+    "repeated rows": lambda rows: 2.0**20 * rows[[0, 1, 0, 3, 4, 5, 6]],
+    "a far row": lambda rows: np.r_[rows[:3], 2.0**20 * rows[:1], rows[4:]],
+    "a timestamp": lambda rows: rows + np.r_[1.7e9, np.zeros(8)],
+    "empty columns": lambda rows: rows * [1, 0, 1, 1, 0, 1, 1, 1, 1],
+    "all zero": lambda rows: 0 * rows,
+}
+
+
+@pytest.mark.parametrize("alpha", [0, 2.0**-10, 4])
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("kind", WIDE)
+def test_wide_data_of_each_kind_matches_exact_arithmetic(kind, intercept, alpha):
+    rng = np.random.default_rng(0)
+    rows, y = WIDE[kind](rng.integers(-99, 100, (7, 9)) / 16), rng.integers(-9, 10, 5) / 8
+
+    def exact(X, y, queries):  # four rows, so that centring them rounds nothing
+        origin, level = (X.mean(axis=0), y.mean()) if intercept else (0, 0)
+        return level + rational.predictions(X - origin, y, queries - origin, alpha)["LeastSquares"]
+
+    model, X = lb.LeastSquares(alpha, fit_intercept=intercept), rows[:5]
+    held_out = [exact(np.delete(X, t, 0), np.delete(y, t), X[[t]])[0] for t in range(5)]
+    assert rational.digits(model.leave_one_out(X, y), np.array(held_out)) > 6
+    assert rational.digits(model.fit(X[:4], y[:4]).predict(rows), exact(X[:4], y[:4], rows)) > 6
+
+
+def test_a_ridge_on_few_rows_takes_any_number_of_columns():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(12, 20_000)), rng.normal(size=12)
+    ours, peer = (
+        lb.LeastSquares(3, fit_intercept=True).fit(X[:9], y[:9]),
+        Ridge(3).fit(X[:9], y[:9]),
+    )
+    np.testing.assert_allclose(ours.coef_, peer.coef_, atol=1e-12)
+    linear, kernel = lb.ForsterWarmuth(3), lb.KernelForsterWarmuth(3, kernel="linear")
+    np.testing.assert_allclose(*(rule.fit(X[:9], y[:9]).predict(X) for rule in (linear, kernel)))
+
+
+@pytest.mark.parametrize("alpha", [0, 0.01])
+def test_leave_one_out_on_wide_data_refits_no_row(alpha, monkeypatch):
+    monkeypatch.delattr("lossbounds._linear.SpanRule._refitted")
+    X = np.random.default_rng(0).normal(size=(30, 90))[[0, *range(30)]]
+    for rule in RULES:
+        assert np.isfinite(rule(alpha, fit_intercept=True).leave_one_out(X, X[:, 0])).all()
+
+
+def test_a_tall_fit_whose_sample_of_rows_misleads():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(4200, 2)) @ [[1, 1], [0, 1e-4]], rng.normal(size=4200)
+    X[1] = [1e5, -1e5]
+    exact = rational.predictions(X, y, X[:9])["LeastSquares"]
+    assert rational.digits(lb.LeastSquares().fit(X, y).predict(X[:9]), exact) > 10
+
+
 @pytest.mark.parametrize("spread", [0, 40])
 @pytest.mark.parametrize("seed", range(30))
 def test_the_reweighted_rule_matches_exact_arithmetic(seed, spread):

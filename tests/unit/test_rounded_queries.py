@@ -1,10 +1,13 @@
 """A query that left the span only by rounding gets the right prediction, or a refusal."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import lossbounds as lb
 
@@ -80,3 +83,68 @@ def test_single_precision_excuses_its_own_rounding_and_no_more():
     np.testing.assert_allclose(model.predict(X.astype(np.float32)), model.predict(X), atol=0.01)
     with pytest.raises(ValueError, match="may be rounded"):  # a thousandth of its size
         model.predict((X + [0, 0, 100]).astype(np.float32))
+
+
+@pytest.mark.parametrize("categories", [3, 50, 400])
+@pytest.mark.parametrize("others", ["none", "a number", "a rare category"])
+@pytest.mark.parametrize("scaled", [False, True])
+def test_a_new_category_gets_the_centre(categories, others, scaled):
+    X = np.eye(categories).repeat(3, axis=0)
+    if others == "a number":
+        X = np.c_[X, np.sin(np.arange(len(X)))]
+    elif others == "a rare category":
+        X = np.c_[X, np.arange(len(X)) == 0, np.arange(len(X)) > 0]
+    rule = lb.ForsterWarmuth(fit_intercept=True, center=7)
+    model = make_pipeline(StandardScaler(), rule) if scaled else rule
+    new = X[:2].copy()
+    new[:, :categories] = 0
+    assert model.fit(X, np.ones(len(X))).predict(new).tolist() == [7, 7]
+
+
+def test_a_new_category_among_a_thousand():
+    model = lb.ForsterWarmuth(fit_intercept=True, center=7).fit(
+        np.eye(1000).repeat(2, 0), [1] * 2000
+    )
+    assert model.predict(np.zeros((1, 1000))) == 7
+
+
+def test_cross_validation_meets_new_categories():
+    kinds = np.random.default_rng(0).permutation(np.r_[np.arange(240) % 50, 50:60])[:, None]
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    model = make_pipeline(encoder, lb.ForsterWarmuth(fit_intercept=True))
+    assert cross_val_score(model, kinds, np.sin(kinds[:, 0]), error_score="raise").min() > 0
+
+
+@pytest.mark.parametrize("size", [100, 10**4, 10**7])
+def test_whole_numbers_that_miss_a_relation_among_whole_numbers_were_not_rounded(size):
+    parts = np.random.default_rng(0).integers(size, 2 * size, (300, 2))
+    X = np.c_[parts, parts.sum(axis=1), a]
+    model = lb.Vovk().fit(X, y)
+    assert not model.predict(X + [0, 0, 1, 0]).any()
+    np.testing.assert_allclose(model.predict(X.astype(np.float32)), model.predict(X), 1e-5)
+
+
+@pytest.mark.parametrize("e", [1e-6, 1e-4, 0.01, 1])
+@pytest.mark.parametrize("rule", RULES)
+def test_the_experiments_score_the_rule_that_predict_implements(rule, e):
+    X, outcomes = np.array([[1, 1], [1, 1 + e]]), np.array([1, -1])
+    source = lb.FiniteDistribution(X, outcomes, [0.9, 0.1])
+    by_refits = 0
+    for rare in range(10):
+        rows = np.repeat([0, 1], [9 - rare, rare])
+        risk = source.risk(rule().fit(X[rows], outcomes[rows]).predict(X))
+        by_refits += math.comb(9, rare) * 0.1**rare * 0.9 ** (9 - rare) * risk
+    for learner in (rule(), make_pipeline(rule())):
+        assert lb.excess_risk(learner, source, 10).value == pytest.approx(by_refits, abs=1e-5)
+
+    rows = np.repeat([0, 1], [9, 1])
+    direct, refitted = (
+        lb.leave_one_out_gap(learner, X[rows], outcomes[rows])
+        for learner in (rule(), make_pipeline(rule()))
+    )
+    assert direct == pytest.approx(refitted, abs=1e-5)
+
+
+def test_a_near_miss_of_an_accidental_relation_gets_the_papers_answer():
+    model = lb.ForsterWarmuth().fit([[0.5, 0.5]] * 9, [1] * 9)
+    assert model.predict([[0.5, 0.505]]) == 0

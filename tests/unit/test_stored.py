@@ -73,7 +73,7 @@ def test_losses_results_and_distributions(every_kind):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.filterwarnings("ignore::RuntimeWarning:sklearn.naive_bayes")
-@pytest.mark.parametrize("release", ["second-release", "third-release"])
+@pytest.mark.parametrize("release", ["second-release", "third-release", "fourth-release"])
 def test_the_later_releases(release):
     stored = pickle.loads(
         (Path(__file__).parents[1] / "data" / release / "objects.pickle").read_bytes()
@@ -93,7 +93,11 @@ def test_the_later_releases(release):
     assert stored["conversions"].averaged.value == pytest.approx(
         lb.conversion_excess_risk(source, 3).averaged.value
     )
-    assert "2 steps" in repr(stored["descent"])
+    assert "2 steps" in repr(stored["descent"]) and stored["estimate"].against is None
+    if "comparison" in stored:
+        table, stderr, samples = stored["comparison"]
+        np.testing.assert_array_equal(table.stderr, stderr)
+        np.testing.assert_array_equal(table.samples, samples)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")

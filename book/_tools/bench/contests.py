@@ -1,10 +1,13 @@
 """Each routine beside its peer. A contest first checks that the two agree."""
 
+import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from river.linear_model import BayesianLinearRegression
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV, SGDRegressor
@@ -14,6 +17,7 @@ import lossbounds as lb
 Job = Callable[[], Any]
 Pair = tuple[Job, Job]  # ours, and the peer's
 rng = np.random.default_rng(0)
+_scratch = tempfile.TemporaryDirectory()  # removed when Python exits
 
 
 class Contest(NamedTuple):
@@ -128,7 +132,7 @@ def descent(runs: int, m: int) -> Pair:
 
 
 def wide_ridge() -> Pair:
-    X, y = rng.normal(size=(50, 1000)), rng.normal(size=50)
+    X, y = rng.normal(size=(100, 5000)), rng.normal(size=100)
 
     def peer() -> Any:
         return Ridge().fit(X, y).predict(X)
@@ -138,6 +142,45 @@ def wide_ridge() -> Pair:
 
     agree(lb.LeastSquares(1, fit_intercept=True).fit(X, y).predict(X), peer())
     return ours, peer
+
+
+def wide_leave_one_out() -> Pair:
+    X, y = rng.normal(size=(500, 1000)), rng.normal(size=500)
+    rule = lb.LeastSquares(fit_intercept=True)
+    agree(rule.leave_one_out(X, y)[0], LinearRegression().fit(X[1:], y[1:]).predict(X[:1]))
+    return lambda: rule.leave_one_out(X, y), lambda: rule.fit(X, y)
+
+
+def shifted() -> Pair:
+    X, y = rng.uniform(-0.4, 0.4, (200, 200, 5)), rng.uniform(-1, 1, (200, 200))
+    queries = X[0, :5]
+
+    def textbook(instances: Any, outcomes: Any) -> Any:
+        A, b, total = np.eye(5), np.zeros(5), 0
+        for x, outcome in zip(instances, outcomes, strict=True):
+            rows = np.vstack([queries, x])
+            solved = np.linalg.solve(A, rows.T)
+            f = np.clip(b @ solved / (1 + np.sum(rows.T * solved, axis=0)), -1, 1)
+            total += f[:-1]
+            A += np.outer(x, x)
+            b += (2 * outcome - f[-1]) * x
+        return total / len(outcomes)
+
+    def peer() -> Any:
+        return [textbook(*run) for run in zip(X, y, strict=True)]
+
+    def ours() -> Any:
+        return lb.shifted_forecast(X, y, queries, alpha=1, outcome_bound=1)
+
+    agree(ours(), peer())
+    return ours, peer
+
+
+def reading() -> Pair:
+    path = Path(_scratch.name, "table.csv")
+    pd.DataFrame(rng.normal(size=(100_000, 10))).add_prefix("x").to_csv(path, index=False)
+    agree(lb.read_table(path), pd.read_csv(path))
+    return lambda: lb.read_table(path), lambda: pd.read_csv(path)
 
 
 def kernel() -> Pair:
@@ -174,6 +217,7 @@ CONTESTS = [
         "a loop over SGDRegressor",
         partial(descent, 2000, 1000),
     ),
+    Contest("`shifted_forecast`, 200 runs of 200 × 5", "its formula, in a loop", shifted),
     Contest(
         "Gradient descent, one run of 100,000 × 5",
         "SGDRegressor",
@@ -184,7 +228,9 @@ CONTESTS = [
         "`ReweightedVovk`, leave-one-out, 100,000 × 50", "`Vovk`", reweighted_leave_one_out, False
     ),
     Contest(
-        "`ForsterWarmuth` with a ridge, fit and predict, 50 × 1,000", "Ridge", wide_ridge, False
+        "`ForsterWarmuth` with a ridge, fit and predict, 100 × 5,000", "Ridge", wide_ridge, False
     ),
+    Contest("`LeastSquares`, leave-one-out, 500 × 1,000", "one fit", wide_leave_one_out, False),
+    Contest("`read_table`, 100,000 × 10", "pandas.read_csv", reading, False),
     Contest("Kernel rule, fit and predict, 3,000 × 10", "KernelRidge", kernel, False),
 ]

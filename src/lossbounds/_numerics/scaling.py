@@ -16,8 +16,12 @@ def magnitude(values: Array, axis: int | None = None) -> Any:
 
 
 def norm(vectors: Array) -> Any:
-    """The length along the first axis, where its square would overflow too."""
-    return np.hypot.reduce(np.abs(vectors), axis=0)
+    """The length along the first axis, even where its square is out of range."""
+    with np.errstate(over="ignore"):
+        lengths = np.sqrt(np.einsum("i...,i...->...", vectors, vectors))
+        if np.all((lengths > 1e-150) & (lengths < 1e150)):
+            return lengths
+        return np.hypot.reduce(np.abs(vectors), axis=0)  # safe, and many times slower
 
 
 def offsets(first_row: Array, low: Array, high: Array) -> Array:

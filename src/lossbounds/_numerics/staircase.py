@@ -25,7 +25,7 @@ def staircase(X: Array, own_units: bool) -> tuple[Array, Array, list[int]]:
     scale = magnitude(Z, axis=0)
     Z /= scale
     basis, entries = _eliminate(Z, slack / scale, scale if own_units else None)
-    Z @= basis
+    Z = Z @ basis
     for k, entry in itertools.zip_longest(range(Z.shape[1]), entries, fillvalue=len(Z)):
         Z[:entry, k] = 0
     return Z, change / scale @ basis, entries
@@ -36,8 +36,8 @@ def _without_offsets(X: Array) -> tuple[Array, Array, Array]:
 
     The third result is the size at which each column was rounded, though it no longer shows.
     """
-    Z, change = X.copy(), np.eye(X.shape[1])
-    low, high = X.min(axis=0), X.max(axis=0)
+    Z, change = X.copy(order="F"), np.eye(X.shape[1])  # the work is column by column
+    low, high = Z.min(axis=0), Z.max(axis=0)
     offset = offsets(X[0], low, high)
     if not offset.any():
         return Z, change, offset
