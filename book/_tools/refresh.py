@@ -8,13 +8,13 @@ from pathlib import Path
 import nbformat
 
 from . import ROOT
-from .executing import executed
+from .executing import RECORD_FIGURES, executed
 
 _README_FIGURE = ROOT / "book/_static/three-rules.png"
 
 
 def refresh(path: Path) -> None:
-    notebook = executed(nbformat.read(path, as_version=4), path.parent)
+    notebook = executed(nbformat.read(path, as_version=4), path.parent, RECORD_FIGURES)
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
     for cell in notebook.cells:
         if "fig-three-rules" in cell.metadata.get("tags", []):

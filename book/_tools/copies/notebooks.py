@@ -15,6 +15,7 @@ from . import markdown_cells
 
 Cell = dict[str, Any]
 _FOLDED = {"jupyter": {"source_hidden": True}}
+_PLOTTED = "application/vnd.lossbounds.plotted+json"  # only nbval reads it
 
 
 def _tags(cell: Cell) -> list[str]:
@@ -39,7 +40,10 @@ class _Chapter:
 
     def code(self, cell: Cell, rendered: list[Tag]) -> Iterator[Any]:
         folded = {"hide-input", "remove-input", "remove-cell"} & {*_tags(cell)}
-        yield nbformat.from_dict({**cell, "metadata": _FOLDED if folded else {}})
+        made = nbformat.from_dict({**cell, "metadata": _FOLDED if folded else {}})
+        for output in made.outputs:
+            output.get("data", {}).pop(_PLOTTED, None)
+        yield made
         caption = [line for element in rendered for line in element.select("figcaption p")]
         yield from self.text(caption, f"{cell['id']}-caption")
 

@@ -1,7 +1,6 @@
-"""The book's figure style, and figures and sliders that carry their plotted data."""
+"""The book's figure style, and sliders that need no server."""
 
 import base64
-import hashlib
 import html
 import io
 import sys
@@ -12,11 +11,9 @@ import matplotlib.pyplot as plt
 from IPython import display
 from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from matplotlib_inline.backend_inline import set_matplotlib_formats
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
-from ._plotted import plotted
 from ._tables import as_text
 
 _HUES = {
@@ -42,7 +39,6 @@ COLORS = {
 What is no method takes a colour by its own name.
 """
 
-_PLOTTED = "application/vnd.lossbounds.plotted+json"
 _PIXELS_PER_POINT = 2  # sharp on a 1080p projector
 # Jupyter strips styles and scripts from a notebook that it has not run. So this note shows just
 # when the slider is dead.
@@ -53,7 +49,7 @@ _RUN_FIRST = (
 
 
 def setup() -> None:
-    """Set the book's figure style, and attach to each figure the data that nbval compares.
+    """Set the book's figure style, and show figures as sharp, small pictures.
 
     Call it once, at the top of a notebook. See :doc:`/book/reference/contributing`.
     """
@@ -83,25 +79,14 @@ def _frame(figure: Figure) -> dict[str, Any]:
     )
     # A palette makes the file a third of the size.
     image = Image.open(drawn).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE)
-    # The slides' tests cannot measure the letters in a picture, so it states the smallest,
-    # as a share of its width.
-    sizes = [text.get_fontsize() for text in figure.findobj(Text) if text.get_text().strip()]
-    notes = PngImagePlugin.PngInfo()
-    if sizes:
-        notes.add_text("lettering", f"{min(map(float, sizes)) / 72 / figure.get_figwidth():.5f}")
-    image.save(packed, "png", pnginfo=notes)
+    image.save(packed, "png")
     png = base64.b64encode(packed.getvalue()).decode()
-    return {"png": png, "width": round(image.width / _PIXELS_PER_POINT), "panels": plotted(figure)}
+    return {"png": png, "width": round(image.width / _PIXELS_PER_POINT)}
 
 
 def _bundle(frames: list[dict[str, Any]], shown: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
-    # The digest ties each saved image to the numbers that it was drawn from.
-    record = [
-        {"digest": hashlib.sha256(frame["png"].encode()).hexdigest(), "panels": frame["panels"]}
-        for frame in frames
-    ]
-    data = {"image/png": frames[shown]["png"], _PLOTTED: {"frames": record}}
-    return data, {"image/png": {"width": frames[shown]["width"]}}
+    """A cell's output and its metadata, from the frames of a slider or the one of a figure."""
+    return {"image/png": frames[shown]["png"]}, {"image/png": {"width": frames[shown]["width"]}}
 
 
 def slider(

@@ -1,6 +1,6 @@
 """A pytest plugin that makes nbval check figures, and closes its ways of passing unchecked.
 
-`lossbounds.notebook` attaches each figure's plotted numbers and labels to its output. They are
+`figure_recorder` attaches each figure's plotted numbers and labels to its output. They are
 compared here in place of the pixels, which differ between machines. Once a notebook has run, the
 numbers in its text are checked in the same kernel.
 """
@@ -14,7 +14,7 @@ from nbval import kernel, plugin
 from quick_kernels import quick_kernels
 from text_checks import text_items
 
-from book._tools.executing import without_progress
+from book._tools.executing import RECORD_FIGURES, without_progress
 
 PLOTTED = "application/vnd.lossbounds.plotted+json"
 RELATIVE = 1e-6
@@ -83,7 +83,7 @@ def uncheckable(outputs):
         images = [value for kind, value in data.items() if kind.startswith("image/")]
         for image in images + EMBEDDED.findall(data.get("text/html", "")):
             if hashlib.sha256(image.strip().encode()).hexdigest() not in digests:
-                yield "an image has no matching plotted data; call lossbounds.notebook.setup()"
+                yield "an image has no matching plotted data; call setup(), and run `make refresh`"
         if any("widget" in kind for kind in data):
             yield "a widget cannot be checked; use lossbounds.notebook.slider"
         shown = [output.get("text", ""), data.get("text/html", ""), data.get("text/plain", "")]
@@ -136,6 +136,7 @@ def collect(self):
 def start_kernel(self):
     with quick_kernels():
         plain_setup(self)
+    self.kernel.kc.execute(RECORD_FIGURES, silent=True, reply=True, timeout=120)
 
 
 kernel.pformat = type  # nbval formats every message, pictures and all, for a log that is off
