@@ -85,5 +85,5 @@ def test_unicode_is_never_taken_for_anything_else(saved_as, cell, place, read):
 
 
 def test_letters_that_come_late_in_a_long_file_count_too(read):
-    towns = ["Kraków"] * 5000 + ["Łódź", "Gdańsk", "Białystok"] * 100
+    towns = ["Orléans"] * 5000 + ["Łódź", "Gdańsk", "Białystok"] * 100
     assert read(["miasto,y", *(f"{town},1" for town in towns)], "cp1250").miasto.tolist() == towns
