@@ -111,13 +111,18 @@ def _descend(
     w = np.zeros((len(X) + 1, *X.shape[1:]))
     predictions, lengths = np.empty(y.shape), np.empty(y.shape)
     for t, x in enumerate(X):
-        predictions[t] = np.add.reduce(w[t] * x)  # w . x
+        predictions[t] = _dot(w[t], x)
         stepped = w[t] - steps[t] * derivative(predictions[t], y[t]) * x
         lengths[t] = length_of(stepped / U)
         np.divide(stepped, np.maximum(lengths[t], 1), out=w[t + 1])  # the projection on the ball
     return w, predictions, lengths
 
 
+def _dot(first: Array, second: Array) -> Array:
+    """One dot product for each run."""
+    products: Array = np.einsum("ir,ir->r", first, second)
+    return products
+
+
 def _quick_norm(vectors: Array) -> Array:
-    lengths: Array = np.sqrt(np.add.reduce(vectors * vectors))
-    return lengths
+    return np.sqrt(_dot(vectors, vectors))

@@ -16,6 +16,7 @@ from typing import Any
 
 import made_up_class
 import numpy as np
+import pandas as pd
 import rational
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
@@ -111,7 +112,7 @@ def digits() -> None:
 if __name__ == "__main__":
     packages = ", ".join(f"{p} {version(p)}" for p in ("numpy", "scipy", "scikit-learn", "river"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {packages}\n")
-    with threadpool_limits(1):
+    with threadpool_limits(1), pd.option_context("mode.max_threads", 1):
         is_ahead = list(speed())
         growth()
         digits()

@@ -55,6 +55,8 @@ def _words(data: bytes) -> bytes:
     """The distinct words that are not ASCII. The rest of a table would swamp chardet."""
     if b"\0" in data:  # cutting UTF-16 at single bytes would split its characters
         return data
+    if data.isascii():
+        return b""
     lines = [line for line in io.BytesIO(data) if not line.isascii()]
     step = 1 + len(lines) // 2000  # so many lines are plenty, if they come from all over the file
     words = dict.fromkeys(_WORD.findall(b"".join(lines[::step])))
