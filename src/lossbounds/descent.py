@@ -83,17 +83,18 @@ def online_gradient_descent(
     check_labels(loss, y)
 
     # With the runs on the last axis, each round works on long contiguous rows.
-    instances = np.ascontiguousarray(X.reshape(-1, m, d).transpose(1, 2, 0))
-    outcomes = np.ascontiguousarray(y.reshape(-1, m).T)
+    instances = X.reshape(-1, m, d).transpose(1, 2, 0)
+    outcomes = y.reshape(-1, m).T
     steps = np.broadcast_to(steps, m)
-    for length_of in (_quick_norm, norm):  # the second, in case only the squares overflowed
+    # The quick length squares the weights, which may overflow, or vanish in a tiny ball.
+    for length_of in [_quick_norm, norm] if radius > 1e-100 else [norm]:
         with np.errstate(over="ignore", invalid="ignore"):
             w, predictions, lengths = _descend(instances, outcomes, steps, radius, loss, length_of)
         if np.isfinite(lengths).all():
             return Descent(
                 iterates=np.moveaxis(w, -1, 0).reshape(*runs, m + 1, d),
                 average=w[:-1].mean(axis=0).T.reshape(*runs, d),
-                losses=loss(predictions, outcomes).T.reshape(y.shape),
+                losses=loss(predictions.T.reshape(y.shape), y),
                 projected=(lengths > 1 + 1e-12).T.reshape(y.shape),  # the edge does not count
             )
     failed = np.argwhere(~np.isfinite(lengths))[0, 0] + 1
@@ -110,19 +111,15 @@ def _descend(
     _, derivative = formulas(loss)
     w = np.zeros((len(X) + 1, *X.shape[1:]))
     predictions, lengths = np.empty(y.shape), np.empty(y.shape)
-    for t, x in enumerate(X):
-        predictions[t] = _dot(w[t], x)
+    for t in range(len(X)):
+        x = np.ascontiguousarray(X[t])
+        predictions[t] = np.add.reduce(w[t] * x)  # w . x
         stepped = w[t] - steps[t] * derivative(predictions[t], y[t]) * x
-        lengths[t] = length_of(stepped / U)
+        lengths[t] = length_of(stepped) / U
         np.divide(stepped, np.maximum(lengths[t], 1), out=w[t + 1])  # the projection on the ball
     return w, predictions, lengths
 
 
-def _dot(first: Array, second: Array) -> Array:
-    """One dot product for each run."""
-    products: Array = np.einsum("ir,ir->r", first, second)
-    return products
-
-
 def _quick_norm(vectors: Array) -> Array:
-    return np.sqrt(_dot(vectors, vectors))
+    lengths: Array = np.sqrt(np.add.reduce(vectors * vectors))
+    return lengths
