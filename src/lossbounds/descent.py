@@ -84,7 +84,7 @@ def online_gradient_descent(
 
     # With the runs on the last axis, each round works on long contiguous rows.
     instances = X.reshape(-1, m, d).transpose(1, 2, 0)
-    outcomes = y.reshape(-1, m).T
+    outcomes = np.ascontiguousarray(y.reshape(-1, m).T)
     steps = np.broadcast_to(steps, m)
     # The quick length squares the weights, which may overflow, or vanish in a tiny ball.
     for length_of in [_quick_norm, norm] if radius > 1e-100 else [norm]:
@@ -94,7 +94,7 @@ def online_gradient_descent(
             return Descent(
                 iterates=np.moveaxis(w, -1, 0).reshape(*runs, m + 1, d),
                 average=w[:-1].mean(axis=0).T.reshape(*runs, d),
-                losses=loss(predictions.T.reshape(y.shape), y),
+                losses=loss(predictions, outcomes).T.reshape(y.shape),
                 projected=(lengths > 1 + 1e-12).T.reshape(y.shape),  # the edge does not count
             )
     failed = np.argwhere(~np.isfinite(lengths))[0, 0] + 1
