@@ -19,6 +19,8 @@ from .forecaster import regret, vovk_forecast
 from .kernel import KernelForsterWarmuth
 from .losses import Loss, hinge_loss, log_loss, logistic_loss, square_loss
 from .martingale import azuma_bound, betting_bound
+from .online import Averaged, online_predictions
+from .opponent import WorstCase, worst_case
 from .reading.table import read_table
 from .regression import ForsterWarmuth, LeastSquares, Vovk, leverages
 from .reweighted import ReweightedVovk
@@ -27,6 +29,7 @@ from .risk import Estimate, excess_risk, expected_value, leave_one_out_gap
 __version__ = "0.4.0"
 
 __all__ = [
+    "Averaged",
     "Certificate",
     "Comparison",
     "Conversions",
@@ -39,6 +42,7 @@ __all__ = [
     "Loss",
     "ReweightedVovk",
     "Vovk",
+    "WorstCase",
     "azuma_bound",
     "bayes_excess_risk",
     "bernoulli_excess_risk",
@@ -60,6 +64,7 @@ __all__ = [
     "log_loss",
     "logistic_loss",
     "online_gradient_descent",
+    "online_predictions",
     "problems",
     "read_table",
     "regret",
@@ -69,4 +74,5 @@ __all__ = [
     "suffix_forecast",
     "tuned_steps",
     "vovk_forecast",
+    "worst_case",
 ]

@@ -1,12 +1,12 @@
 """Trains one of the package's linear rules on many samples of a finite distribution at once."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from . import _checks
 from ._checks import Array
-from ._linear import LinearRule
+from ._numerics.span import Span
 from ._regressor import center_of
 
 _MAX_PRODUCT_ENTRIES = 20_000_000
@@ -19,7 +19,7 @@ class TallyPredictor:
     and share one batched eigendecomposition. The rest are fitted one by one.
     """
 
-    def __init__(self, rule: LinearRule, X: Array, y: Array) -> None:
+    def __init__(self, rule: Any, X: Array, y: Array) -> None:
         self._rule = rule
         self._X = rule._design(X)
         self._y = y
@@ -34,10 +34,13 @@ class TallyPredictor:
 
     def __call__(self, tallies: Any) -> Array:
         """A row of predictions for each tally."""
-        batches = 1 + 10 * len(tallies) * self._ridge.size // _MAX_PRODUCT_ENTRIES
+        batches = 1 + 10 * len(tallies) * self._entries_for_each() // _MAX_PRODUCT_ENTRIES
         parts = np.array_split(tallies.astype(np.float64), min(batches, len(tallies)))
         predictions = np.vstack([self._one_batch(counts) for counts in parts])
         return _checks.representable(predictions, "a prediction")
+
+    def _entries_for_each(self) -> int:
+        return int(self._ridge.size)
 
     def _one_batch(self, counts: Array) -> Array:
         center = center_of(self._rule.center, counts @ self._y, counts.sum(axis=1))
@@ -56,18 +59,44 @@ class TallyPredictor:
         if self._products is None:
             return np.empty(counts.shape), np.zeros(len(counts), dtype=bool)
         A = (counts @ self._products).reshape(-1, *self._ridge.shape) + self._ridge
-        b = counts @ (self._Z * self._y[:, None])
         values, vectors = np.linalg.eigh(A)
         is_sound = values[:, 0] > np.maximum(1e-5 * values[:, -1], 1e-100)
         values[~is_sound] = 1
         inverse = (vectors / values[:, None]) @ vectors.mT
-        p = np.einsum("rij,rj->ri", inverse, b) @ self._Z.T
-        h = inverse.reshape(len(A), -1) @ self._products.T
-        return self._rule._formula(p, h, centers[:, None]), is_sound
+        return self._from_inverses(inverse, counts, centers), is_sound
 
-    def _alone(self, counts: Array, center: float) -> Array:
+    def _from_inverses(self, inverse: Array, counts: Array, centers: Array) -> Any:
+        b = counts @ (self._Z * self._y[:, None])
+        p = np.einsum("rij,rj->ri", inverse, b) @ self._Z.T
+        h = inverse.reshape(len(counts), -1) @ cast(Array, self._products).T
+        return self._rule._formula(p, h, centers[:, None])
+
+    def _alone(self, counts: Array, center: float) -> Any:
         drawn = counts > 0
         if not drawn.any():
             return np.full(len(counts), center)
         span = self._rule._factor(self._X[drawn], self._y[drawn], counts[drawn])
+        return self._from_span(span, counts, center)
+
+    def _from_span(self, span: Span, counts: Array, center: float) -> Any:
         return self._rule._from_span(span, self._X, center)
+
+
+class ReweightedTallies(TallyPredictor):
+    """The same for the reweighted rule, which needs x'A^+z for each pair of examples."""
+
+    def _entries_for_each(self) -> int:
+        return len(self._y) ** 2
+
+    def _from_inverses(self, inverse: Array, counts: Array, centers: Array) -> Any:
+        return self._from_products(self._Z @ inverse @ self._Z.T, counts)
+
+    def _from_span(self, span: Span, counts: Array, center: float) -> Any:
+        inside = np.isfinite(span.h(self._X))
+        Z = np.where(inside[:, None], span.whiten(self._X), 0)
+        return self._from_products(Z @ Z.T, counts)
+
+    def _from_products(self, g: Array, counts: Array) -> Any:
+        h = np.diagonal(g, axis1=-2, axis2=-1)
+        weights = self._rule._outcome_weights(g, h[..., :, None], h[..., None, :])
+        return np.sum(weights * (counts * self._y)[..., None, :], axis=-1)

@@ -16,26 +16,35 @@ class Comparator(NamedTuple):
 
 
 def best_comparator(
-    support: FiniteDistribution, learners: Mapping[Any, Any], loss: Loss, intercept: bool | None
+    support: FiniteDistribution,
+    learners: Mapping[Any, Any],
+    loss: Loss,
+    intercept: bool | None,
+    radius: float | None = None,
 ) -> Comparator:
     """The best in the class that `intercept` chooses, or else that the named `learners` do."""
     if intercept is not None:
         intercept = _checks.switch(intercept, "intercept")
+    if radius is not None:
+        radius = _checks.positive(radius, "radius")
     if not support.has_instances:
-        return Comparator(support.best_risk(loss=loss), "the best constant")
-    if intercept is None:
-        intercept = _agreed_intercept(support, learners)
-    if intercept:
-        wider = FiniteDistribution(with_ones(support.X, True), support.y, support.p)
-        return Comparator(wider.best_risk(loss=loss), "the best w·x + intercept")
-    return Comparator(support.best_risk(loss=loss), "the best w·x")
+        name, ball = "the best constant", "within ±"
+    elif _agreed_intercept(support, learners, radius) if intercept is None else intercept:
+        support = FiniteDistribution(with_ones(support.X, True), support.y, support.p)
+        name, ball = "the best w·x + intercept", "with ‖(w, intercept)‖ ≤ "
+    else:
+        name, ball = "the best w·x", "with ‖w‖ ≤ "
+    name = name if radius is None else f"{name} {ball}{radius:g}"
+    return Comparator(support.best_risk(loss=loss, radius=radius), name)
 
 
-def _agreed_intercept(support: FiniteDistribution, learners: Mapping[Any, Any]) -> bool:
+def _agreed_intercept(
+    support: FiniteDistribution, learners: Mapping[Any, Any], radius: float | None
+) -> bool:
     """One learner's intercept must not change the score of another."""
     having = [name for name, learner in learners.items() if _learners.has_intercept(learner)]
     lacking = [name for name in learners if name not in having]
-    if having and lacking and _intercept_matters(support):
+    if having and lacking and (radius is not None or _intercept_matters(support)):
         raise ValueError(
             f"learner {having[0]!r} has an intercept and {lacking[0]!r} declares none, so alone "
             "they would be scored against different comparators; pass intercept=False for the "

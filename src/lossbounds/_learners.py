@@ -1,6 +1,8 @@
 """Checking, indexing and calling someone else's learner."""
 
 import copy
+import inspect
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ from sklearn.pipeline import Pipeline
 
 from . import _checks, _labels
 from ._checks import Array
+from ._regressor import Regressor, center_of
 
 
 class MeanLabel(BaseEstimator):  # type: ignore[misc]
@@ -40,28 +43,69 @@ class FromFunction:
 
     def predict(self, X: Any) -> Any:
         if self.has_instances:  # on copies, which the function may overwrite
-            return self.function(copy.deepcopy(self.X_), self.y_.copy(), X)
+            rows = self.X_.copy() if isinstance(self.X_, np.ndarray) else copy.deepcopy(self.X_)
+            return self.function(rows, self.y_.copy(), X)
         prediction = self.function(self.y_.copy())
         if np.size(prediction) != 1:
             raise ValueError(f"rule(outcomes) must be one number, not shape {np.shape(prediction)}")
         return np.repeat(prediction, len(X))
 
 
+class Untrained:
+    """Stands in for a regressor that has no examples to be fitted to."""
+
+    def __init__(self, learner: Any) -> None:
+        last = last_step(learner)
+        self.center = center_of(last.center, 0.0, 0) if isinstance(last, Regressor) else 0.0
+
+    def predict(self, X: Any) -> Array:
+        return np.full(X.shape[0], self.center)
+
+
 def is_function(learner: Any) -> bool:
     return callable(learner) and not hasattr(learner, "fit")
 
 
-def check_learner(learner: Any, name: Any = None) -> None:
+def needs(learner: Any) -> int | None:
+    """How many arguments a function must be given: 1 for outcomes, 2 on-line, and otherwise 3."""
+    if not is_function(learner):
+        return None
+    try:
+        parameters = inspect.signature(learner).parameters.values()
+    except ValueError:  # some built-in functions do not say
+        return None
+    positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    return sum(each.kind in positional and each.default is each.empty for each in parameters)
+
+
+def is_online(learner: Any) -> bool:
+    """Whether it is f(examples, d). A lambda that calls a generator is no generator itself."""
+    return inspect.isgeneratorfunction(learner) or needs(learner) == 2
+
+
+def minds_order(learner: Any) -> bool:
+    """Whether it says that it depends on the order of its examples, as an average does."""
+    return bool(getattr(last_step(learner), "minds_order", False))
+
+
+def check_learner(learner: Any, name: Any = None, *, online: bool = False) -> None:
+    """`online` says whether a generator will do."""
+    subject = "learner" if name is None else f"learner {name!r}"
     is_regressor = hasattr(learner, "fit") and hasattr(learner, "predict")
     if isinstance(learner, type) or not (is_regressor or is_function(learner)):
-        subject = "learner" if name is None else f"learner {name!r}"
         raise ValueError(
             f"{subject} must be a function, or an object with fit and predict "
             f"such as ForsterWarmuth(), not {learner!r}"
         )
+    if inspect.isgeneratorfunction(learner) and not online:
+        raise ValueError(
+            f"{subject} is on-line, so it has many predictors; pass Averaged({name_of(learner)})"
+        )
 
 
 def name_of(learner: Any) -> str:
+    if getattr(learner, "minds_order", False):
+        return f"Averaged({name_of(learner.learner)})"
     return str(getattr(learner, "__name__", type(learner).__name__))
 
 
@@ -75,13 +119,35 @@ def naming(name: Any, when: str = "") -> Iterator[None]:
         raise ValueError(f"learner {name!r}{when}{kind}: {error}") from error
 
 
+@contextmanager
+def saying(when: str | Callable[[], str]) -> Iterator[None]:
+    """Add the circumstances to whatever goes wrong."""
+    try:
+        yield
+    except Exception as error:
+        kind = "" if isinstance(error, ValueError) else f"it raised {type(error).__name__}: "
+        raise ValueError(f"{when() if callable(when) else when}, {kind}{error}") from error
+
+
 def trained(learner: Any, X: Any, y: Array, has_instances: bool = True) -> Any:
     """A fitted copy. The `fit` of someone's own class need not return anything."""
     if is_function(learner):
         return FromFunction(learner, X, y, has_instances)
+    is_average = getattr(learner, "minds_order", False)
+    if not len(y) and not is_average:
+        return Untrained(learner)
     fitted = clone(learner, safe=False)
-    fitted.fit(X, y)
+    fitted.fit(None if is_average and not has_instances else X, y)
     return fitted
+
+
+def first_guess(fitted: Any, queries: Any) -> Array:
+    """The predictions after no examples. Few functions are written for that, so 0 stands in."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return predictions(fitted, queries)
+        except (ValueError, ArithmeticError, LookupError):
+            return np.zeros(queries.shape[0])
 
 
 def indexable(X: Any) -> Any:
@@ -110,6 +176,9 @@ def take(X: Any, rows: Any) -> Any:
 def predictions(fitted: Any, queries: Any) -> Array:
     size = queries.shape[0]
     answer = fitted.predict(take(queries, np.arange(size)))
+    is_plain = type(answer) is np.ndarray and answer.dtype == float and answer.shape == (size,)
+    if is_plain and np.isfinite(answer).all():  # the usual case, and a search has thousands
+        return np.array(answer)
     if answer is None:
         raise ValueError("it returned None, and not its predictions")
     if _labels.rows_of(answer) is not None and _labels.rows_of(queries) is not None:

@@ -20,6 +20,10 @@ _LIKELIEST, _OTHERS = 40, 10  # how many tallies are tried again
 _MAX_ROUNDS = 20  # a coin toss survives that many once in a million
 
 
+class OrderOrChance(ValueError):
+    """An exact sum would be wrong."""
+
+
 @dataclass(frozen=True)
 class Sampling:
     """How to take an expectation over samples: exactly, or by `runs` simulations."""
@@ -47,6 +51,17 @@ class Sampling:
         work = max(size, 20 * len(self.support.p))
         limit = min(_MAX_REFITS, _MAX_ROWS_REFITTED // work)
         return tallies.all_tallies(self.support.p, size, limit)
+
+    def all_sequences(self, size: int, max_steps: int) -> tuple[Any, Array]:
+        """The rows of every ordered sample, and its probability."""
+        atoms = len(self.support.p)
+        if atoms ** min(size, 100) * size > max_steps:
+            raise ValueError(
+                "it depends on the order of the examples, and at this T there are too many orders "
+                "for an exact sum; pass runs= to simulate"
+            )
+        sequences = tallies.all_sequences(atoms, size)
+        return sequences, self.support.p[sequences].prod(axis=1)
 
     def _refuse_huge(self, size: int) -> None:
         _checks.refuse_huge(size * self.support.X.shape[1], "T", "use a smaller one")
@@ -77,8 +92,18 @@ def refuse_order_or_chance(
     noise = 1e-9 * max(np.abs(values).max(), scale)
     for _ in range(min(_MAX_ROUNDS, calls // len(tried))):
         if np.abs(values_of(samples) - values[tried]).max() > noise:
-            raise ValueError(
+            raise OrderOrChance(
                 "the result is random or depends on the order of the rows, so the exact sum "
                 "would be wrong; pass runs= to simulate"
             )
         samples = [rng.permutation(rows) for rows in samples]
+
+
+def refuse_chance(values_of: Callable[[Any], Array], samples: Any, values: Array) -> None:
+    """Ask about the same ordered samples again."""
+    for _ in range(min(_MAX_ROUNDS, 1 + 100 // len(samples))):
+        if not np.allclose(values_of(samples), values, rtol=1e-9, atol=0):
+            raise OrderOrChance(
+                "the result is random, so it has no exact value; excess_risk can simulate it, "
+                "if you pass runs="
+            )

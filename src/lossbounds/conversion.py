@@ -9,6 +9,7 @@ from ._batches import TallyPredictor
 from ._checks import Seed
 from ._comparators import best_comparator
 from ._numerics import tallies
+from ._training import in_each_trial
 from .distributions import FiniteDistribution, support_of
 from .losses import square_loss
 from .regression import Vovk
@@ -32,7 +33,7 @@ def conversion_excess_risk(
     Here :math:`f_t` is Vovk's rule with :math:`a = 0` after :math:`t - 1` examples, for
     :math:`t = 1, \dots, T`. With ``runs=None`` both are exact, while `T` is at most 20,000 and the
     unordered samples of all smaller sizes, times the examples, number at most five million.
-    Otherwise `runs` sequences are drawn with `seed`.
+    Otherwise `runs` sequences are drawn with `seed`. :class:`Averaged` converts any other learner.
     See :doc:`/book/paper/01-total-and-instantaneous`.
 
     >>> y = np.array([1, -1])  # a fair coin, for which f_1 = 0 and f_2 = y_1 / 2
@@ -53,14 +54,12 @@ def conversion_excess_risk(
 def _simulated(support: FiniteDistribution, T: int, runs: int, rng: Any) -> Conversions:
     predict, atoms = TallyPredictor(Vovk(), support.X, support.y), len(support.p)
     stopping, averaged = np.zeros(runs), np.zeros(runs)
-    batch = max(1, tallies.BATCH_ENTRIES // atoms)
     for run in range(runs):
-        tally, total = np.zeros(atoms), np.zeros(atoms)
-        for drawn in np.split(rng.choice(atoms, T, p=support.p), range(batch, T, batch)):
-            draws = drawn[:, None] == np.arange(atoms)
-            predictions = predict(tally + draws.cumsum(axis=0) - draws)  # before each draw
+        rows = rng.choice(atoms, T, p=support.p)
+        total = np.zeros(atoms)
+        for _, predictions in in_each_trial(predict, rows[:-1], atoms):
             stopping[run] += support.risk(predictions).sum() / T
-            tally, total = tally + draws.sum(axis=0), total + predictions.sum(axis=0)
+            total += predictions.sum(axis=0)
         averaged[run] = support.risk(total / T)
     best = best_comparator(support, {}, square_loss, intercept=False)
     return Conversions(

@@ -200,8 +200,7 @@ class FiniteDistribution:
         n = self.X.shape[1]
         if radius is None and self.has_instances:
             raise ValueError(
-                "with instances, this loss may have no best linear function; use best_risk or "
-                "descent_experiment with radius="
+                "with instances, this loss may have no best linear function; pass radius="
             )
         radius = radius or self._enclosing_radius(loss)
         if n > _MAX_SEARCH_COLUMNS:

@@ -100,6 +100,7 @@ def compare(
     *,
     loss: Loss = square_loss,
     intercept: bool | None = None,
+    radius: float | None = None,
     runs: int | None = None,
     seed: Seed = None,
 ) -> Comparison:
@@ -116,6 +117,7 @@ def compare(
         intercept: Whether the one comparator of the whole table is :math:`w \cdot x` plus a
             constant. By default it is if every learner has ``fit_intercept=True``. If only some
             have, and the instances cannot already make a constant, you must say.
+        radius: Compare only with weights of at most this norm, as the note does.
         runs: How many training sets to simulate, or ``None`` to sum over all. A simulation can miss
             a rare, costly one: see :func:`excess_risk`.
         seed: Fixes the training sets.
@@ -134,7 +136,7 @@ def compare(
     for name, learner in learners.items():
         _learners.check_learner(learner, name)
     support, sizes = support_of(distribution), _sizes(T, "T")
-    best = best_comparator(support, learners, loss, intercept)
+    best = best_comparator(support, learners, loss, intercept, radius)
     if not isinstance(seed, Integral):  # a generator would move on from one learner to the next
         seed = int(_checks.generator(seed).integers(2**63))
 

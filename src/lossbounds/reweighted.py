@@ -38,6 +38,17 @@ class ReweightedVovk(SpanRule):
     def __init__(self, *, fit_intercept: bool = False) -> None:
         self.fit_intercept = fit_intercept
 
+    def _outcome_weights(self, g: Array, h: Array, xi_before: Array) -> Any:
+        """How much each training outcome counts at each query.
+
+        With the training set's A, g is x_T'A^+x_s, h is x_T'A^+x_T and xi_before is x_s'A^+x_s.
+        Sherman-Morrison adds the query to A.
+        """
+        H_Ts = g / (1 + h)
+        xi_T = h / (1 + h)
+        xi_s = np.maximum(xi_before - g * H_Ts, 0)
+        return H_Ts * _P(xi_s) * _P(xi_T) / (1 + xi_s + xi_T)
+
     def _learn(self, X: Array, y: Array) -> None:
         super()._learn(X, y)
         self._whitened = self._span.whiten(self._design(X))
@@ -50,12 +61,8 @@ class ReweightedVovk(SpanRule):
         block = max(1, _BLOCK_ENTRIES // len(U))
         for start in range(0, len(inside), block):
             rows = inside[start : start + block]
-            h = all_h[rows, None]
             g = self._span.whiten(self._design(queries[rows])) @ U.T
-            # Sherman-Morrison adds each query to the hat matrix of the training instances.
-            H_Ts, xi_T = g / (1 + h), h / (1 + h)
-            xi_s = xi_before - g * H_Ts
-            predictions[rows] = (H_Ts * _P(xi_s) / (1 + xi_T + xi_s)) @ self._y * _P(xi_T[:, 0])
+            predictions[rows] = self._outcome_weights(g, all_h[rows, None], xi_before) @ self._y
         return predictions
 
     def _held_out(self, X: Array, y: Array) -> Array:

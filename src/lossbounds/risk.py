@@ -3,30 +3,25 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks, _learners
-from ._batches import TallyPredictor
 from ._checks import Array, Seed
 from ._comparators import Comparator, best_comparator
 from ._numerics import tallies
 from ._numerics.scaling import magnitude
 from ._progress import progress
-from ._regressor import Regressor, center_of
-from ._sampling import Sampling, refuse_order_or_chance, rows_of
+from ._sampling import Sampling, refuse_chance, refuse_order_or_chance, rows_of
+from ._training import OWN_RULES, Trainer
 from .distributions import FiniteDistribution, support_of
-from .kernel import KernelForsterWarmuth
 from .losses import Loss, check_loss, log_loss, square_loss
-from .regression import ForsterWarmuth, LeastSquares, Vovk
-from .reweighted import ReweightedVovk
 
-# Matched by exact type, because a subclass may predict differently.
-_LINEAR_RULES = (LeastSquares, Vovk, ForsterWarmuth)
-_OWN_RULES = (*_LINEAR_RULES, KernelForsterWarmuth, ReweightedVovk)
 _MAX_T = 10**13  # beyond it, an excess of 1/T is lost in the rounding of the risk
+_MAX_STEPS, _MAX_SLOW_STEPS = 120_000, 12_000  # in all the sequences of an exact sum
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +44,6 @@ def estimate_from(samples: Array, against: str | None = None) -> Estimate:
     unit = magnitude(samples)
     stderr = unit * (samples / unit).std(ddof=1) / np.sqrt(len(samples))
     return Estimate(float(samples.mean()), float(stderr), samples, against)
-
-
-def _fit_and_predict(learner: Any, X: Any, y: Array, queries: Any, has_instances: bool) -> Array:
-    """With no training examples a function is still asked, but a regressor cannot be fitted."""
-    if len(y) or _learners.is_function(learner):
-        return _learners.predictions(_learners.trained(learner, X, y, has_instances), queries)
-    learner = _learners.last_step(learner)
-    center = center_of(learner.center, 0.0, 0) if isinstance(learner, Regressor) else 0.0
-    return np.full(len(queries), center)
 
 
 def expected_value(
@@ -111,6 +97,7 @@ def excess_risk(
     *,
     loss: Loss = square_loss,
     intercept: bool | None = None,
+    radius: float | None = None,
     runs: int | None = None,
     seed: Seed = None,
 ) -> Estimate:
@@ -129,17 +116,21 @@ def excess_risk(
         distribution: Where the examples come from.
         T: At most :math:`10^{13}`, beyond which rounding would swamp the excess. The learner trains
             on ``T - 1`` examples. With none, an object predicts 0, or its `center`.
-        loss: Any convex one for which :meth:`FiniteDistribution.best_risk` needs no radius. Under
-            log loss, a rule that is certain and wrong after repeats of one example scores infinity,
-            even in a simulation.
+        loss: Any convex one. With instances, all but the square loss and log loss need a `radius`.
+            Under log loss, a rule that is certain and wrong after repeats of one example scores
+            infinity, even in a simulation.
         intercept: Whether the comparator is :math:`w \cdot x` plus a constant. By default it is if
             the learner has ``fit_intercept=True``, itself or inside a pipeline, a search or another
             wrapper. With no instances the comparator is a constant.
-        runs: ``None`` sums exactly over unordered samples, as :func:`expected_value` does. For
-            least squares, Vovk's rule and the paper's, samples times examples may reach five
-            million. A number simulates that many training sets, and takes each one's exact risk.
+        radius: Compare only with weights of at most this norm, as the note does.
+        runs: ``None`` sums exactly over unordered samples, as :func:`expected_value` does. For the
+            package's linear rules, samples times examples may reach five million. For
+            :class:`Averaged` it sums over ordered ones, which on a coin allows ``T=14``, or
+            ``T=11`` around another library's estimator. A number simulates that many training
+            sets, and takes each one's exact risk.
         seed: Fixes the training sets. One seed gives every learner the same ones.
 
+    >>> from lossbounds import ForsterWarmuth
     >>> coin = FiniteDistribution([[1], [1]], [1, -1])
     >>> losses = [(y_1 / 4 - y_2) ** 2 for y_1 in (1, -1) for y_2 in (1, -1)]
     >>> print(np.mean(losses) - 1, round(excess_risk(ForsterWarmuth(), coin, T=2).value, 6))
@@ -148,7 +139,7 @@ def excess_risk(
     _learners.check_learner(learner)
     support, T = support_of(distribution), _checks.count(T, "T")
     name = _learners.name_of(learner)
-    best = best_comparator(support, {name: learner}, loss, intercept)
+    best = best_comparator(support, {name: learner}, loss, intercept, radius)
     with _learners.naming(name):
         return expected_excess(learner, Sampling(support, runs, seed), T, best, loss)
 
@@ -159,71 +150,63 @@ def expected_excess(
     """The expected risk of the learner, minus that of the `best` comparator: the paper's (1)."""
     if T > _MAX_T:
         raise ValueError(f"T must be at most 10**13, or rounding swamps the excess; not {T!r}")
+    trainer = Trainer(learner, sampling.support, is_batched=loss is not log_loss)
     if sampling.runs is not None:
-        risks = _simulated_risks(learner, sampling, T - 1, loss)
+        risks = _simulated_risks(trainer, sampling, T - 1, loss)
         estimate = estimate_from(risks - best.risk, best.name)
-        if loss is log_loss and _can_be_certain_and_wrong(learner, sampling.support, T - 1):
+        if loss is log_loss and _can_be_certain_and_wrong(trainer, T - 1):
             return Estimate(math.inf, 0.0, estimate.samples, best.name)
         return estimate
-    risks, probabilities = _exact_risks(learner, sampling, T - 1, loss)
+    risks, probabilities = _exact_risks(trainer, sampling, T - 1, loss)
     if np.isinf(risks).any():  # however unlikely that sample is
         return Estimate(math.inf, 0.0, against=best.name)
     return Estimate(float(probabilities @ (risks - best.risk)), 0.0, against=best.name)
 
 
-def _predictions(learner: Any, support: FiniteDistribution, rows: Any) -> Array:
-    """At every example, after training on these rows."""
-    X, y = support.X[rows], support.y[rows]
-    return _fit_and_predict(learner, X, y, support.X, support.has_instances)
-
-
-def _is_batched(learner: Any, loss: Loss) -> bool:
-    """The three linear rules can be trained on many samples at once."""
-    return type(learner) in _LINEAR_RULES and loss is not log_loss
-
-
-def _simulated_risks(learner: Any, sampling: Sampling, size: int, loss: Loss) -> Array:
-    support = sampling.support
-    if _is_batched(learner, loss):
-        predict = TallyPredictor(learner, support.X, support.y)
+def _simulated_risks(trainer: Trainer, sampling: Sampling, size: int, loss: Loss) -> Array:
+    risk = partial(sampling.support.risk, loss=loss)
+    if trainer.is_batched:
         batches, _ = sampling.random_tallies(size)
-        return np.concatenate([support.risk(predict(batch), loss=loss) for batch in batches])
-
-    def risk(rows: Any) -> float:
-        return float(support.risk(_predictions(learner, support, rows), loss=loss))
-
-    return _each_run(risk, sampling, size)
+        return np.concatenate([risk(trainer.on_tallies(batch)) for batch in batches])
+    return _each_run(lambda rows: risk(trainer.on_rows(rows)), sampling, size)
 
 
-def _exact_risks(learner: Any, sampling: Sampling, size: int, loss: Loss) -> tuple[Array, Array]:
-    """The risk after each tally of `size` examples, and the tally's probability."""
-    support = sampling.support
-    if _is_batched(learner, loss):
+def _exact_risks(
+    trainer: Trainer, sampling: Sampling, size: int, loss: Loss
+) -> tuple[Array, Array]:
+    """The risk after each training set of `size` examples, and that set's probability."""
+    support, learner = sampling.support, trainer.learner
+
+    def risks_of(samples: Any) -> Any:
+        return support.risk(trainer.on_samples(samples), loss=loss)
+
+    if _learners.minds_order(learner):
+        max_steps = _MAX_SLOW_STEPS if trainer.is_slow else _MAX_STEPS
+        sequences, probabilities = sampling.all_sequences(size, max_steps)
+        risks = risks_of(progress(sequences))
+        spread = slice(None, None, 1 + len(sequences) // 100)
+        refuse_chance(risks_of, sequences[spread], risks[spread])
+        return risks, probabilities
+
+    if trainer.is_batched:
         limit = tallies.MAX_TALLY_ENTRIES // len(support.p)
         listed, probabilities = tallies.all_tallies(support.p, size, limit)
         possible = probabilities > 0
-        predictions = TallyPredictor(learner, support.X, support.y)(listed[possible])
-        return support.risk(predictions, loss=loss), probabilities[possible]
-
-    def risks_of(samples: Any) -> Any:
-        predictions = [_predictions(learner, support, rows) for rows in samples]
-        return support.risk(np.array(predictions), loss=loss)
-
-    listed, probabilities = sampling.all_tallies(size)
-    risks = risks_of(rows_of(tally) for tally in progress(listed))
-    if np.isfinite(risks).all() and type(learner) not in _OWN_RULES:
-        calls = 600 if _learners.is_function(learner) else 150  # a fit is far slower
+        listed, probabilities = listed[possible], probabilities[possible]
+    else:
+        listed, probabilities = sampling.all_tallies(size)
+    risks = support.risk(trainer.on_tallies(listed), loss=loss)
+    if np.isfinite(risks).all() and type(learner) not in OWN_RULES:
+        calls = 150 if trainer.is_slow else 600
         refuse_order_or_chance(risks_of, listed, risks, probabilities, support.risk(0), calls)
     return risks, probabilities
 
 
-def _can_be_certain_and_wrong(learner: Any, support: FiniteDistribution, size: int) -> bool:
+def _can_be_certain_and_wrong(trainer: Trainer, size: int) -> bool:
     """A simulation would seldom draw the sample that repeats one example, so we try each."""
-    for example in range(len(support.p)):
-        predictions = _predictions(learner, support, np.full(size, example))
-        if support.risk(predictions, loss=log_loss) == math.inf:
-            return True
-    return False
+    support = trainer.support
+    repeats = (np.full(size, example) for example in range(len(support.p)))
+    return bool(np.isinf(support.risk(trainer.on_samples(repeats), loss=log_loss)).any())
 
 
 def leave_one_out_gap(
@@ -242,6 +225,7 @@ def leave_one_out_gap(
     list with no instances. The package's rules use their closed forms, and any other learner is
     refitted once for each row. See :doc:`/book/paper/04-leave-one-out`.
 
+    >>> from lossbounds import ForsterWarmuth
     >>> X, y, rule = np.array([[1], [1]]), np.array([1, -1]), ForsterWarmuth()
     >>> refits = [rule.fit(X[[1 - t]], y[[1 - t]]).predict(X[[t]])[0] for t in (0, 1)]
     >>> textbook = np.mean((refits - y) ** 2) - np.var(y)
@@ -254,7 +238,7 @@ def leave_one_out_gap(
     name = _learners.name_of(learner)
     least_sample_error = best_comparator(listed, {name: learner}, loss, intercept).risk
     with _learners.naming(name):
-        if type(learner) in _OWN_RULES:
+        if type(learner) in OWN_RULES:
             held_out = learner.leave_one_out(listed.X, listed.y)
         else:
             rows = X if hasattr(X, "columns") else listed.X  # a pipeline may pick columns by name
@@ -267,6 +251,6 @@ def _refitted(learner: Any, X: Any, y: Array, has_instances: bool) -> Array:
     held_out = np.empty(len(y))
     for t in progress(range(len(y))):
         others = np.delete(np.arange(len(y)), t)
-        training, query = _learners.take(X, others), _learners.take(X, [t])
-        held_out[t] = _fit_and_predict(learner, training, y[others], query, has_instances)[0]
+        fitted = _learners.trained(learner, _learners.take(X, others), y[others], has_instances)
+        held_out[t] = _learners.predictions(fitted, _learners.take(X, [t]))[0]
     return held_out

@@ -110,7 +110,7 @@ def test_the_readmes_figure_is_the_chapters():
 
 
 def test_every_public_function_has_an_example_and_a_chapter():
-    results = (lb.Certificate, lb.Comparison, lb.Conversions, lb.Descent, lb.Estimate)
+    results = (lb.Certificate, lb.Comparison, lb.Conversions, lb.Descent, lb.Estimate, lb.WorstCase)
     public = [getattr(lb, name) for name in lb.__all__ if name not in ("bounds", "problems")]
     public += functions_of(lb.bounds) + functions_of(lb.problems)
     for item in public:

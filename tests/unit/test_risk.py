@@ -38,6 +38,8 @@ class Refitted(BaseEstimator):
         lb.Vovk(center="mean", fit_intercept=True),
         lb.ForsterWarmuth(),
         lb.ForsterWarmuth(2, center=0.3),
+        lb.ReweightedVovk(),
+        lb.ReweightedVovk(fit_intercept=True),
     ],
     ids=repr,
 )

@@ -71,6 +71,34 @@ def growth() -> None:
         print(f"| {name} | {times[1] / times[0]:.1f} | {peaks[1] / peaks[0]:.1f} |")
 
 
+def readers_learners() -> None:
+    def clipped(X: Any, y: Any, queries: Any) -> Any:
+        return np.clip(queries @ np.linalg.lstsq(X, y)[0], -1, 1)
+
+    def adagrad(examples: Any, d: int) -> Iterator[Any]:
+        w, total = np.zeros(d), 1e-12
+        yield w
+        for x, y in examples:
+            gradient = 2 * (w @ x - y) * x
+            total += gradient @ gradient
+            w = w - gradient / np.sqrt(total)
+            w = w / max(1, np.linalg.norm(w))
+            yield w
+
+    patients = lb.problems.diabetes(unit_ball=True)
+    jobs = {
+        "`worst_case` of a plain function, T = 30": partial(lb.worst_case, clipped, 30),
+        "`worst_case` of `ReweightedVovk`, T = 30": partial(lb.worst_case, lb.ReweightedVovk(), 30),
+        "`Averaged` of a plain generator, 200 runs of 1,000 steps": partial(
+            lb.excess_risk, lb.Averaged(adagrad), patients, 1000, radius=1, runs=200, seed=0
+        ),
+    }
+    print("\n| Work | Seconds |\n|:--|--:|")
+    with contextlib.redirect_stderr(io.StringIO()):  # the progress bars
+        for name, job in jobs.items():
+            print(f"| {name} | {best_times(job, repeats=3)[0]:.1f} |")
+
+
 def marking(students: int = 120) -> None:
     """A class's right but untidy answers to homework 2, from the folder to the feedback."""
     choices = random.Random(0)
@@ -115,6 +143,7 @@ if __name__ == "__main__":
     with threadpool_limits(1), pd.option_context("mode.max_threads", 1):
         is_ahead = list(speed())
         growth()
+        readers_learners()
         digits()
     marking()
     sys.exit(0 if all(is_ahead) else "We are behind a peer that we claim to beat.")

@@ -55,7 +55,7 @@ def _add_imports(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: lis
 
 def _add_result(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
     """A docstring's first line says what the result is, so its type is all that is missing."""
-    if what not in ("function", "method"):
+    if what not in ("function", "method") or "Returns:" in obj.__doc__:
         return
     if (result := obj.__annotations__["return"]) is None:
         described = "Nothing."

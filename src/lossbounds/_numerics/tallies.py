@@ -1,5 +1,6 @@
 """Samples from a finite distribution as tallies: how often each of its examples was drawn."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -35,15 +36,31 @@ def refuse_long_sum(atoms: int, size: int, limit: int) -> None:
         )
 
 
-def all_tallies(p: Array, size: int, limit: int) -> tuple[Any, Array]:
-    """Every tally of `size` draws, with its probability, which may underflow to 0."""
-    refuse_long_sum(len(p), size, limit)
+def list_tallies(atoms: int, size: int) -> Any:
+    """Every way to spread `size` draws over `atoms` examples, as rows."""
     tallies, left = np.zeros((1, 0), dtype=np.intp), np.array([size])
-    for _ in p[1:]:  # give the next example each possible share of the draws that are left
+    for _ in range(atoms - 1):  # give the next example each possible share of the draws left
         parent = np.repeat(np.arange(len(left)), left + 1)
         drawn = np.arange(len(parent)) - np.searchsorted(parent, parent)
         tallies, left = np.column_stack([tallies[parent], drawn]), left[parent] - drawn
-    tallies = np.column_stack([tallies, left])
+    return np.column_stack([tallies, left])
+
+
+def all_sequences(atoms: int, size: int) -> Any:
+    """Every sequence of `size` draws, as rows."""
+    sequences = list(itertools.product(range(atoms), repeat=size))
+    return np.array(sequences, dtype=np.intp).reshape(len(sequences), size)
+
+
+def of_sequences(sequences: Any, atoms: int) -> Any:
+    """The tally of each row."""
+    return np.column_stack([np.sum(sequences == atom, axis=1) for atom in range(atoms)])
+
+
+def all_tallies(p: Array, size: int, limit: int) -> tuple[Any, Array]:
+    """Every tally of `size` draws, with its probability, which may underflow to 0."""
+    refuse_long_sum(len(p), size, limit)
+    tallies = list_tallies(len(p), size)
     order = np.argsort(p)  # scipy takes the last probability as 1 minus the rest
     weights = multinomial.pmf(tallies[:, order], size, p[order]) if size else np.ones(1)
     return tallies, weights / weights.sum()
