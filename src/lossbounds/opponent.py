@@ -172,15 +172,16 @@ class _Opponent:
         """Find out whether the learner minds order, and refuse a search that would be slow."""
         count, trainer = len(examples.y), self._trainer(examples)
         self._refuse_too_many(count)
-        rng = np.random.default_rng(0)
-        samples = list(rng.integers(count, size=(6, self._T - 1)))
-        first = trainer.on_samples(samples)
+        # The examples take turns, in runs of one, two or five.
+        trials = np.arange(self._T - 1)
+        samples = [(first + trials // run) % count for first in (0, 1) for run in (1, 2, 5)]
+        predictions = trainer.on_samples(samples)
         if not self._in_order and type(self._learner) not in OWN_RULES:
             rising = np.sort(samples, axis=1)
             reordered = [trainer.on_samples(rising), trainer.on_samples(rising[:, ::-1])]
-            self._in_order = not np.allclose(first, reordered, rtol=1e-7, atol=1e-9)
+            self._in_order = not np.allclose(predictions, reordered, rtol=1e-7, atol=1e-9)
             if self._in_order:
-                refuse_chance(trainer.on_samples, samples, first)
+                refuse_chance(trainer.on_samples, samples, predictions)
                 self._refuse_too_many(count)
         if trainer.is_batched:
             return

@@ -86,7 +86,7 @@ def readers_learners() -> None:
             yield w
 
     patients = lb.problems.diabetes(unit_ball=True)
-    jobs = {
+    jobs: dict[str, Job] = {
         "`worst_case` of a plain function, T = 30": partial(lb.worst_case, clipped, 30),
         "`worst_case` of `ReweightedVovk`, T = 30": partial(lb.worst_case, lb.ReweightedVovk(), 30),
         "`Averaged` of a plain generator, 200 runs of 1,000 steps": partial(
