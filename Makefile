@@ -42,7 +42,7 @@ refresh: $(READY)
 	$(BIN)/python -m book._tools.refresh $(NOTEBOOKS)
 
 # It borrows the tests' exact arithmetic and their made-up class.
-bench: .venv/.with-bench
+bench: .venv/.with-bench $(if $(PYODIDE),book .venv/.with-browser)
 	PYTHONPATH=tests/tools/exact:tests/tools/fixtures $(BIN)/python -m book._tools.bench
 
 course: $(READY)

@@ -33,6 +33,7 @@ sphinx:
   local_extensions:
     book._tools.site.document_numbers: .
     book._tools.site.derived_material: .
+    book._tools.site.live_cells: .
     book._tools.site.search_and_previews: .
     book._tools.site.page_controls: .
     book._tools.site.api_page: .

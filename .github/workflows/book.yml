@@ -58,12 +58,16 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - name: Let the marker confine its kernels
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Fetch Pyodide
         run: |
           curl -fsSL https://github.com/pyodide/pyodide/releases/download/0.27.7/pyodide-0.27.7.tar.bz2 | tar -xj -C "$RUNNER_TEMP"
           echo "PYODIDE=$RUNNER_TEMP/pyodide" >> "$GITHUB_ENV"
       - run: make book .venv/.with-browser
-      - run: .venv/bin/pytest -q -n 2 --dist load tests/site/test_in_browser.py
+      - run: .venv/bin/pytest -q -n 2 --dist load tests/site/test_live_cells.py tests/site/test_in_browser.py
 
   build:
     if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'

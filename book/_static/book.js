@@ -27,6 +27,17 @@ for (const link of location.protocol === "file:" ? document.querySelectorAll("a.
   });
 }
 
+// So only a served page has live cells. Their scripts run in this order.
+if (location.protocol !== "file:" && document.querySelector("#live-cells")) {
+  const address = name => new URL(`../python/${name}`, document.currentScript.src).href;
+  for (const name of ["codemirror.css", "cells.css"]) {
+    document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: address(name) }));
+  }
+  for (const name of ["codemirror.js", "python.js", "cells.js"]) {
+    document.head.append(Object.assign(document.createElement("script"), { src: address(name), async: false }));
+  }
+}
+
 // On a phone a figure keeps a size at which it can be read, and scrolls.
 for (const holder of new Set([...document.querySelectorAll("article .cell_output img")].map(image => image.parentElement))) {
   const frame = Object.assign(document.createElement("div"), { className: "pictures" });

@@ -7,7 +7,7 @@ import numpy as np
 from . import _checks
 from ._checks import Array
 from ._numerics.span import Span
-from ._regressor import center_of
+from ._settings import center_of
 
 _MAX_PRODUCT_ENTRIES = 20_000_000
 

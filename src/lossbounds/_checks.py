@@ -9,26 +9,39 @@ from numbers import Real
 from typing import Any, cast
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
 from . import _labels
+from ._lazy import is_instance
 
 Array = NDArray[np.float64]
 Seed = int | np.random.SeedSequence | np.random.Generator | np.random.RandomState | None
-_NOT_NUMBERS = (date, time, timedelta, pd.Period, pd.Interval)
 _MAX_ENTRIES = 250_000_000  # 2 GB of float64
+
+
+def is_sparse(values: Any) -> bool:
+    return is_instance(values, "scipy.sparse", "sparray", "spmatrix")
+
+
+def _is_time_or_interval(entry: Any) -> bool:
+    is_time = isinstance(entry, date | time | timedelta)
+    return is_time or is_instance(entry, "pandas", "Period", "Interval")
+
+
+def _has_gaps(objects: Any) -> bool:
+    import pandas as pd
+
+    return bool(pd.isna(objects).any())
 
 
 def refuse_non_numbers(values: Any, name: str) -> None:
     """Refuse what numpy would turn into floats without complaint: text, dates, masked entries."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         raise ValueError(f"{name} is sparse, and must be dense; use {name}.toarray()")
     parts = values if isinstance(values, list | tuple) else [values]
     if any(np.ma.isMaskedArray(part) and np.ma.is_masked(part) for part in parts):
         raise ValueError(f"{name} has masked entries; drop or fill them first")
-    if isinstance(values, pd.DataFrame):
+    if is_instance(values, "pandas", "DataFrame"):
         for label, column in values.items():
             refuse_non_numbers(column, f"{name} column {label!r}")
         return
@@ -39,9 +52,9 @@ def refuse_non_numbers(values: Any, name: str) -> None:
     entries = array.ravel() if array.dtype == object else ()
     if array.dtype.kind in "SUT" or any(isinstance(entry, str | bytes) for entry in entries):
         raise ValueError(f"{name} holds text; encode it as numbers first")
-    if array.dtype.kind in "mM" or any(isinstance(entry, _NOT_NUMBERS) for entry in entries):
+    if array.dtype.kind in "mM" or any(map(_is_time_or_interval, entries)):
         raise ValueError(f"{name} holds dates, durations or intervals; turn them into numbers")
-    if len(entries) and pd.isna(array).any():
+    if len(entries) and _has_gaps(array):
         raise ValueError(f"{name} has missing values (NaN, None or NA); drop or fill them first")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from . import _checks, _learners
-from ._linear import with_ones
 from ._numerics.span import Span
+from ._settings import with_ones
 from .distributions import FiniteDistribution
 from .losses import Loss
 

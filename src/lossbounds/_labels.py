@@ -4,14 +4,24 @@ import itertools
 from collections import Counter
 from typing import Any
 
-import pandas as pd
+from ._lazy import is_instance
 
 TimeUnits = dict[str, str | None]  # by column; None for one that holds no dates or durations
 
 
-def rows_of(values: Any) -> pd.Index | None:
-    """The row labels of a pandas object."""
-    return values.index if isinstance(values, pd.Series | pd.DataFrame) else None
+def is_series(values: Any) -> bool:
+    return is_instance(values, "pandas", "Series")
+
+
+def as_labels(values: Any) -> Any:
+    import pandas as pd
+
+    return pd.Index(values)
+
+
+def rows_of(values: Any) -> Any:
+    """The row labels of a pandas object, and otherwise None."""
+    return values.index if is_instance(values, "pandas", "Series", "DataFrame") else None
 
 
 def column_names(X: Any) -> list[Any] | None:
@@ -20,12 +30,12 @@ def column_names(X: Any) -> list[Any] | None:
     return None if names is None else list(names)
 
 
-def last_axis_of(values: Any) -> pd.Index | None:
-    """The labels of a series, or the column names of a data frame."""
-    if isinstance(values, pd.Series):
+def last_axis_of(values: Any) -> Any:
+    """The labels of a series, or the column names of a data frame, and otherwise None."""
+    if is_series(values):
         return values.index
     names = column_names(values)
-    return None if names is None else pd.Index(names)
+    return None if names is None else as_labels(names)
 
 
 def time_units(X: Any) -> TimeUnits:
@@ -54,7 +64,7 @@ def refuse_unaligned(**arguments: Any) -> None:
         refuse_reordered(rows_of(first), rows_of(second), name, other)
 
 
-def refuse_other_columns(names: pd.Index | None, units: TimeUnits, queries: Any, name: str) -> None:
+def refuse_other_columns(names: Any, units: TimeUnits, queries: Any, name: str) -> None:
     """`names` and `units` are those of the training instances."""
     refuse_reordered(names, last_axis_of(queries), "the training columns", name)
     trained = list(units.values())

@@ -6,30 +6,27 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
-from sklearn import utils
-from sklearn.base import BaseEstimator, clone
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
 from . import _checks, _labels
 from ._checks import Array
-from ._regressor import Regressor, center_of
+from ._lazy import is_instance
+from ._settings import center_of
+
+_LINEAR_RULES = ("LeastSquares", "Vovk", "ForsterWarmuth")
+_OWN_RULES = (*_LINEAR_RULES, "KernelForsterWarmuth", "ReweightedVovk")
 
 
-class MeanLabel(BaseEstimator):  # type: ignore[misc]
+class MeanLabel:
     """Predicts the mean label under a classifier's probabilities: for 0 and 1, that of a 1."""
 
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
 
-    def fit(self, X: Any, y: Array) -> Self:
+    def fit(self, X: Any, y: Array) -> None:
         self.fitted_ = trained(self.classifier, X, y)
-        return self
 
     def predict(self, X: Any) -> Any:
         return self.fitted_.predict_proba(X) @ self.fitted_.classes_
@@ -56,7 +53,8 @@ class Untrained:
 
     def __init__(self, learner: Any) -> None:
         last = last_step(learner)
-        self.center = center_of(last.center, 0.0, 0) if isinstance(last, Regressor) else 0.0
+        is_ours = is_instance(last, "lossbounds._regressor", "Regressor")
+        self.center = center_of(last.center, 0.0, 0) if is_ours else 0.0
 
     def predict(self, X: Any) -> Array:
         return np.full(X.shape[0], self.center)
@@ -64,6 +62,19 @@ class Untrained:
 
 def is_function(learner: Any) -> bool:
     return callable(learner) and not hasattr(learner, "fit")
+
+
+def own_class(learner: Any) -> str | None:
+    """Its class's name, if that is the package's. A subclass may predict differently."""
+    return type(learner).__name__ if type(learner).__module__.startswith("lossbounds.") else None
+
+
+def is_own_rule(learner: Any) -> bool:
+    return own_class(learner) in _OWN_RULES
+
+
+def is_linear_rule(learner: Any) -> bool:
+    return own_class(learner) in _LINEAR_RULES
 
 
 def needs(learner: Any) -> int | None:
@@ -136,6 +147,8 @@ def trained(learner: Any, X: Any, y: Array, has_instances: bool = True) -> Any:
     is_average = getattr(learner, "minds_order", False)
     if not len(y) and not is_average:
         return Untrained(learner)
+    from sklearn.base import clone
+
     fitted = clone(learner, safe=False)
     fitted.fit(None if is_average and not has_instances else X, y)
     return fitted
@@ -150,12 +163,19 @@ def first_guess(fitted: Any, queries: Any) -> Array:
             return np.zeros(queries.shape[0])
 
 
+def _utilities() -> Any:
+    """scikit-learn's, which can index any library's data frames. Plain arrays do without."""
+    import sklearn.utils
+
+    return sklearn.utils
+
+
 def indexable(X: Any) -> Any:
     """`X` with its column names, text and gaps, which a pipeline may know how to handle."""
     if np.ma.isMaskedArray(X):
         _checks.refuse_non_numbers(X, "X")
-    if hasattr(X, "columns") or hasattr(X, "iloc") or sparse.issparse(X):
-        return utils.indexable(X)[0]
+    if hasattr(X, "columns") or hasattr(X, "iloc") or _checks.is_sparse(X):
+        return _utilities().indexable(X)[0]
     if np.ndim(X) == 0:
         raise ValueError("X must have one row for each example")
     return np.asarray(X)
@@ -169,7 +189,7 @@ def take(X: Any, rows: Any) -> Any:
     """
     if isinstance(X, np.ndarray):
         return X[np.asarray(rows)]
-    taken = utils._safe_indexing(X, np.asarray(rows))
+    taken = _utilities()._safe_indexing(X, np.asarray(rows))
     return taken if _labels.rows_of(taken) is None else taken.reset_index(drop=True)
 
 
@@ -182,7 +202,8 @@ def predictions(fitted: Any, queries: Any) -> Array:
     if answer is None:
         raise ValueError("it returned None, and not its predictions")
     if _labels.rows_of(answer) is not None and _labels.rows_of(queries) is not None:
-        _labels.refuse_reordered(pd.RangeIndex(size), answer.index, "the queries", "its prediction")
+        asked = _labels.as_labels(range(size))
+        _labels.refuse_reordered(asked, answer.index, "the queries", "its prediction")
     result = _checks.floats(answer, "its prediction")
     if result.size != size:
         raise ValueError(
@@ -196,11 +217,11 @@ def in_order(X: Any, names: list[Any] | None) -> Any:
     own = _labels.column_names(X)
     if names is None or own is None or own == names or Counter(own) != Counter(names):
         return None
-    return utils._safe_indexing(X, [own.index(name) for name in names], axis=1)
+    return _utilities()._safe_indexing(X, [own.index(name) for name in names], axis=1)
 
 
 def last_step(learner: Any) -> Any:
-    while isinstance(learner, Pipeline):
+    while is_instance(learner, "sklearn.pipeline", "Pipeline"):
         learner = learner[-1]
     return learner
 
@@ -225,4 +246,4 @@ def has_intercept(learner: Any) -> bool:
 
 def has_frozen_part(learner: Any) -> bool:
     parts = [learner, *getattr(learner, "get_params", dict)().values()]
-    return any(isinstance(part, FrozenEstimator) for part in parts)
+    return any(is_instance(part, "sklearn.frozen", "FrozenEstimator") for part in parts)

@@ -9,15 +9,10 @@ import numpy as np
 from . import _checks
 from ._checks import Array
 from ._numerics.span import Span
-from ._regressor import Center, Regressor, center_of
+from ._regressor import Regressor
+from ._settings import Center, center_of, with_ones
 
 HIGH_LEVERAGE = 0.999  # above it, dividing by 1 - leverage would lose more than three digits
-
-
-def with_ones(X: Array, fit_intercept: Any) -> Array:
-    """`X`, and a last column of ones if an intercept is wanted."""
-    wanted = _checks.switch(fit_intercept, "fit_intercept")
-    return np.column_stack([X, np.ones(len(X), X.dtype)]) if wanted else X
 
 
 def shrunk(formula: Callable[..., Any], p: Array, h: Array, center: Any) -> Array:

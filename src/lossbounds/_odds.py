@@ -11,11 +11,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, softmax
+from scipy.special import softmax
 
 from ._checks import Array
-from ._linear import with_ones
 from ._numerics import tallies
+from ._settings import with_ones
 from .distributions import FiniteDistribution
 from .losses import Loss, square_loss
 
@@ -34,7 +34,7 @@ class Samples:
             self._log_orders = np.zeros(len(self.tallies))
         else:
             self.tallies = tallies.list_tallies(examples, size)
-            self._log_orders = gammaln(size + 1) - gammaln(self.tallies + 1).sum(axis=1)
+            self._log_orders = tallies.log_orders(self.tallies)
         self.guesses = _first_guesses(examples)
 
     def chances(self, logs: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,17 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _checks, _labels
 from ._checks import Array
-
-Center = float | Literal["mean"]
-
-
-def center_of(center: Center, total: Any, size: Any) -> Any:
-    """Where a rule shrinks to, after `size` training outcomes that sum to `total`."""
-    if not isinstance(center, str):
-        return _checks.number(center, "center")
-    if center != "mean":
-        raise ValueError(f'center must be a number or "mean", not {center!r}')
-    return total / np.maximum(size, 1)
+from ._settings import Center, center_of
 
 
 class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]

@@ -12,14 +12,7 @@ from ._numerics.tallies import BATCH_ENTRIES
 from ._progress import progress
 from ._sampling import rows_of
 from .distributions import FiniteDistribution
-from .kernel import KernelForsterWarmuth
-from .online import Averaged
-from .regression import ForsterWarmuth, LeastSquares, Vovk
-from .reweighted import ReweightedVovk
 
-# Matched by exact type, because a subclass may predict differently.
-_LINEAR_RULES = (LeastSquares, Vovk, ForsterWarmuth)
-OWN_RULES = (*_LINEAR_RULES, KernelForsterWarmuth, ReweightedVovk)
 _MAX_REWEIGHTED_EXAMPLES = 30  # its batches have a number for each pair of examples
 
 
@@ -32,7 +25,7 @@ class Trainer:
         self.support = support
         self._batches = _batches_for(learner, support) if is_batched else None
         self._averaged = None
-        if type(learner) is Averaged and is_batched:
+        if _learners.own_class(learner) == "Averaged" and is_batched:
             self._averaged = _batches_for(learner.learner, support)
 
     @property
@@ -43,7 +36,7 @@ class Trainer:
     @property
     def is_slow(self) -> bool:
         """Whether each sample, or each step of an average, costs a call to someone's `fit`."""
-        inner = self.learner.learner if isinstance(self.learner, Averaged) else self.learner
+        inner = getattr(self.learner, "learner", self.learner)
         return not _learners.is_function(inner) and self._averaged is None
 
     def on_tallies(self, tallies: Any) -> Array:
@@ -81,8 +74,9 @@ def in_each_trial(predict: TallyPredictor, rows: Any, examples: int) -> Iterator
 
 
 def _batches_for(learner: Any, support: FiniteDistribution) -> TallyPredictor | None:
-    if type(learner) in _LINEAR_RULES:
+    if _learners.is_linear_rule(learner):
         return TallyPredictor(learner, support.X, support.y)
-    if type(learner) is ReweightedVovk and len(support.y) <= _MAX_REWEIGHTED_EXAMPLES:
+    is_small = len(support.y) <= _MAX_REWEIGHTED_EXAMPLES
+    if _learners.own_class(learner) == "ReweightedVovk" and is_small:
         return ReweightedTallies(learner, support.X, support.y)
     return None

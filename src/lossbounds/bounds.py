@@ -16,7 +16,6 @@ from ._checks import count, formula
 from ._numerics.tallies import binomial
 from .density import bayes_excess_risk
 from .losses import square_loss
-from .regression import leverages
 
 
 @formula
@@ -47,6 +46,8 @@ def regression_gap(X: ArrayLike, y: ArrayLike) -> float:
     >>> round(regression_gap([[1], [1]], [1, -1]), 4)
     1.0
     """
+    from .regression import leverages  # only this bound needs scikit-learn
+
     X, y = _checks.examples(X, y)
     return float(2 * np.mean(leverages(X) * square_loss(0, y)))  # Theorem 6.2, first line
 

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq, minimize
 
 from . import _checks, _labels
 from ._checks import Array, Seed
@@ -34,16 +33,16 @@ class FiniteDistribution:
 
     has_instances = True
     # The labels of pandas arguments, which later arguments must not have in another order.
-    _rows: pd.Index | None = None
-    _columns: pd.Index | None = None
+    _rows: Any = None
+    _columns: Any = None
 
     def __init__(self, X: ArrayLike, y: ArrayLike, p: ArrayLike | None = None) -> None:
         self._columns = _labels.last_axis_of(X)
-        self._rows = _labels.rows_of(y if isinstance(y, pd.Series) else X)
+        self._rows = _labels.rows_of(y if _labels.is_series(y) else X)
         _labels.refuse_unaligned(X=X, y=y, p=p)
         X, y = _checks.examples(X, y)
-        if isinstance(p, pd.Series) and p.name == "proportion":  # value_counts labels by outcome
-            _labels.refuse_reordered(pd.Index(y), p.index, "y", "p")
+        if getattr(p, "name", None) == "proportion":  # value_counts labels by outcome
+            _labels.refuse_reordered(_labels.as_labels(y), _labels.rows_of(p), "y", "p")
         single = getattr(p, "dtype", None) == np.float32
         p = np.full(len(y), 1 / len(y)) if p is None else _checks.floats(p, "p", 1)
         if len(p) != len(y):
@@ -67,7 +66,7 @@ class FiniteDistribution:
         >>> round(coin.best_risk(), 2)
         0.75
         """
-        if not isinstance(chances, Mapping | pd.Series) or len(chances) == 0:
+        if not (isinstance(chances, Mapping) or _labels.is_series(chances)) or len(chances) == 0:
             raise ValueError("chances must be a dict such as {1: 0.3, 0: 0.7}, and not empty")
         outcomes, p = zip(*chances.items(), strict=True)
         problem = cls(np.ones((len(p), 1)), _checks.floats(outcomes, "the outcomes", 1), p)
@@ -193,7 +192,9 @@ class FiniteDistribution:
             return Span(X, y, np.exp(log_alpha)).weights()
 
         large_enough = np.log(2 * np.abs(y @ X).sum())
-        log_alpha = brentq(lambda a: norm(ridge(a)) - 1, -700, large_enough, xtol=1e-14)
+        log_alpha = scipy.optimize.brentq(
+            lambda a: norm(ridge(a)) - 1, -700, large_enough, xtol=1e-14
+        )
         return radius * ridge(log_alpha)
 
     def _search_ball(self, loss: Loss, radius: float | None) -> Array:
@@ -226,7 +227,9 @@ class FiniteDistribution:
         }
         best, options = np.zeros(n), {"ftol": 1e-16, "maxiter": 3000}
         for _ in range(20):  # a kink can stall the search, so start afresh until nothing is gained
-            v = minimize(risk_and_slope, best, jac=True, constraints=ball, options=options).x
+            v = scipy.optimize.minimize(
+                risk_and_slope, best, jac=True, constraints=ball, options=options
+            ).x
             v /= max(1, norm(unit * v))
             if not risk_and_slope(v)[0] < risk_and_slope(best)[0] - 1e-14:
                 return np.array(radius * unit * best)

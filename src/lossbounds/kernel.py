@@ -12,7 +12,8 @@ from . import _checks
 from ._checks import Array
 from ._linear import shrunk, without_each
 from ._numerics.scaling import EPS, magnitude
-from ._regressor import Center, Regressor, center_of
+from ._regressor import Regressor
+from ._settings import Center, center_of
 
 Kernel = str | Callable[[Array, Array], float]
 MAX_ROWS = 10_000  # the kernel matrix then takes 800 MB

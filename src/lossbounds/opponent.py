@@ -15,7 +15,7 @@ from ._comparators import best_comparator
 from ._odds import LossTable, Samples
 from ._progress import Bar
 from ._sampling import OrderOrChance, refuse_chance, refuse_order_or_chance
-from ._training import OWN_RULES, Trainer
+from ._training import Trainer
 from .distributions import FiniteDistribution
 from .losses import Loss, check_loss, log_loss, square_loss
 
@@ -176,7 +176,7 @@ class _Opponent:
         trials = np.arange(self._T - 1)
         samples = [(first + trials // run) % count for first in (0, 1) for run in (1, 2, 5)]
         predictions = trainer.on_samples(samples)
-        if not self._in_order and type(self._learner) not in OWN_RULES:
+        if not self._in_order and not _learners.is_own_rule(self._learner):
             rising = np.sort(samples, axis=1)
             reordered = [trainer.on_samples(rising), trainer.on_samples(rising[:, ::-1])]
             self._in_order = not np.allclose(predictions, reordered, rtol=1e-7, atol=1e-9)
@@ -250,7 +250,7 @@ class _Opponent:
         return WorstCase(found, excess, ratio, self._T, best.name, is_growing)
 
     def _refuse_inexact(self, table: LossTable, p: Array, risks: Array, chances: Array) -> None:
-        if type(self._learner) in OWN_RULES:
+        if _learners.is_own_rule(self._learner):
             return
         trainer, samples, y = self._trainer(table.examples), table.samples, table.examples.y
 

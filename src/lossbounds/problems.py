@@ -1,14 +1,16 @@
 """The distributions that several chapters share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from . import _checks
 from ._checks import Array
 from .distributions import FiniteDistribution
+
+if TYPE_CHECKING:  # the data sets import their libraries themselves, since a coin needs none
+    import pandas as pd
 
 
 def coin(heads: float = 0.5, *, tails_outcome: float = -1) -> FiniteDistribution:
@@ -50,6 +52,8 @@ def diabetes(*, unit_ball: bool = False) -> FiniteDistribution:
     >>> diabetes(unit_ball=True)
     442 examples in dimension 10, with ‖x‖ ≤ 1 and y in [-0.656, 1]
     """
+    from sklearn.datasets import load_diabetes
+
     measurements, progression = load_diabetes(return_X_y=True)
     X, y = measurements / measurements.std(axis=0), progression - progression.mean()
     if unit_ball:
@@ -66,12 +70,14 @@ def tumours() -> FiniteDistribution:
     >>> tumours()
     569 examples in dimension 30, with ‖x‖ ≤ 1 and y in [-1, 1]
     """
+    from sklearn.datasets import load_breast_cancer
+
     measurements, is_benign = load_breast_cancer(return_X_y=True)
     X = (measurements - measurements.mean(axis=0)) / measurements.std(axis=0)
     return FiniteDistribution(_into_unit_ball(X), 2 * is_benign - 1)
 
 
-def dataset(name: str) -> pd.DataFrame:
+def dataset(name: str) -> "pd.DataFrame":
     """One of the eight tables in the public domain that ship with the package.
 
     They are anes96, engel, grunfeld, longley, modechoice, randhie, stackloss and statecrime, as
@@ -80,6 +86,8 @@ def dataset(name: str) -> pd.DataFrame:
     >>> dataset("stackloss").shape
     (21, 4)
     """
+    import pandas as pd
+
     tables = {path.stem: path for path in Path(__file__).with_name("data").glob("*.csv")}
     if name not in tables:
         raise ValueError(f"name must be one of {sorted(tables)}, not {name!r}")

@@ -16,7 +16,7 @@ from ._numerics import tallies
 from ._numerics.scaling import magnitude
 from ._progress import progress
 from ._sampling import Sampling, refuse_chance, refuse_order_or_chance, rows_of
-from ._training import OWN_RULES, Trainer
+from ._training import Trainer
 from .distributions import FiniteDistribution, support_of
 from .losses import Loss, check_loss, log_loss, square_loss
 
@@ -196,7 +196,7 @@ def _exact_risks(
     else:
         listed, probabilities = sampling.all_tallies(size)
     risks = support.risk(trainer.on_tallies(listed), loss=loss)
-    if np.isfinite(risks).all() and type(learner) not in OWN_RULES:
+    if np.isfinite(risks).all() and not _learners.is_own_rule(learner):
         calls = 150 if trainer.is_slow else 600
         refuse_order_or_chance(risks_of, listed, risks, probabilities, support.risk(0), calls)
     return risks, probabilities
@@ -238,7 +238,7 @@ def leave_one_out_gap(
     name = _learners.name_of(learner)
     least_sample_error = best_comparator(listed, {name: learner}, loss, intercept).risk
     with _learners.naming(name):
-        if type(learner) in OWN_RULES:
+        if _learners.is_own_rule(learner):
             held_out = learner.leave_one_out(listed.X, listed.y)
         else:
             rows = X if hasattr(X, "columns") else listed.X  # a pipeline may pick columns by name

@@ -7,7 +7,6 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from scipy.stats import binom
 
 import lossbounds as lb
 from lossbounds.notebook import check
@@ -62,7 +61,7 @@ def test_a_check_accepts_the_solution_and_names_each_mistake(name, capsys):
     assert checker.outputs[0].text == "Right.\n"  # after the solution; nbval holds this to be true
 
     calls = []
-    scope = {"np": np, "lb": lb, "binom": binom, "check": lambda *a, **k: calls.append((a, k))}
+    scope = {"np": np, "lb": lb, "check": lambda *a, **k: calls.append((a, k))}
     exec(f"{starter.source}\n{checker.source}", scope)
     [((blank, right), options)] = calls
     check(blank, right, **options)

@@ -49,3 +49,12 @@ def visit(browser):
 
     yield open_page
     context.close()
+
+
+@pytest.fixture
+def tab(browser, site_address):
+    """It can reach only the site."""
+    context = browser.new_context()
+    context.route(lambda url: not url.startswith(site_address), lambda route: route.abort())
+    yield context.new_page()
+    context.close()

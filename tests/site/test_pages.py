@@ -91,8 +91,8 @@ def test_a_chapter_leads_to_the_formula_in_the_source(visit):
     page = visit(CHAPTER)
     page.locator("article").get_by_role("link", name="ForsterWarmuth", exact=True).click()
     page.locator("[id='lossbounds.ForsterWarmuth'] a:has(.viewcode-link)").click()
-    expect(page.locator("#ForsterWarmuth")).to_contain_text("staticmethod(forster_warmuth)")
-    expect(page.locator("article")).to_contain_text("return center + (p - center) / (1 + h) ** 2")
+    formula = "return center + (p - center) / (1 + h) ** 2"
+    expect(page.locator("#ForsterWarmuth")).to_contain_text(formula)
 
 
 def test_the_keyboard_stops_only_at_formulas_that_scroll(visit):

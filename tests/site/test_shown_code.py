@@ -1,11 +1,15 @@
 """The code that a page shows, and that its text and the claims page promise."""
 
+import json
 import re
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
-from inner_run import report_on
 from inspection import SITE, parsed
+
+from book._tools.live.page import Page
+from lossbounds.notebook._tables import Table
 
 BOOK = SITE.parents[1] / "book"
 CHAPTERS = sorted(path for path in BOOK.glob("*/*.ipynb") if path.stem != "appendix")
@@ -21,12 +25,30 @@ def visible_code(page):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
-def test_the_visible_cells_alone_give_the_pages_results(chapter, tmp_path):
-    notebook, shown = nbformat.read(chapter, 4), visible_code(page_of(chapter))
-    by_source = {cell.source: cell for cell in notebook.cells}
-    notebook.cells = [by_source[source] for source in shown]
-    nbformat.write(notebook, tmp_path / "pasted.ipynb")
-    assert len(shown) >= 6 and f" {len(shown)} passed in" in report_on(tmp_path / "pasted.ipynb")
+def test_each_visible_cell_gives_the_pages_result_from_just_the_cells_that_it_needs(chapter):
+    saved = {cell.id: cell.get("outputs") for cell in nbformat.read(chapter, 4).cells}
+    cells, shown = json.loads(page_of(chapter).select_one("#live-cells").string), []
+    page = Page(lambda kind, content: shown.append((kind, content)))
+    for place, cell in enumerate(cells):
+        shown.clear()
+        with plt.rc_context():
+            page.run(json.dumps(cells[: place + 1]))
+        fresh = "".join(as_saved(*output) for output in shown)
+        wanted = "".join(map(essence, saved[cell["id"]])) + "Not answered yet." * ("check" in cell)
+        assert fresh.split() == wanted.split(), cell["source"]
+
+
+def essence(output):
+    data = output.get("data", {})
+    return "(figure) " if "image/png" in data else output.get("text") or data["text/plain"] + " "
+
+
+def as_saved(kind, content):
+    if kind == "table":
+        table = json.loads(content)
+        columns = list(zip(*table["rows"], strict=True))
+        return Table(columns, table["areText"], table["note"]).data + " "
+    return {"figure": "(figure) ", "status": ""}.get(kind, content)
 
 
 def test_the_settings_for_your_own_data_are_in_view():

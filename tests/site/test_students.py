@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from inspection import SITE
 from nbclient import NotebookClient
+from strict_nbval import PLOTTED
 
 CHAPTERS = sorted((SITE.parents[1] / "book").glob("*/*.ipynb"), key=lambda path: path.name)
 ARCHIVE = SITE / "student" / "lossbounds-student.zip"
@@ -29,9 +30,12 @@ def test_student_notebook(chapter):
 
     least = FEWER_EXERCISES.get(chapter.stem, 3)
     kept = [c for c in original.cells if "solution" not in c.metadata.get("tags", [])]
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    same = [source.removeprefix("# Run this cell to check your answer.\n") for source in code]
-    assert same == [cell.source for cell in kept if cell.cell_type == "code"]
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for ours, theirs in zip(code, (c for c in kept if c.cell_type == "code"), strict=True):
+        if "check" in ours.metadata.get("tags", []):
+            assert not {*ours.source.splitlines()} & {*theirs.source.splitlines()} - {"", ")"}
+        else:
+            assert re.sub(r"^answer_\d+", "answer", ours.source) == theirs.source
     assert prose.count("<summary>Hint") == prose.count("#### Exercise") >= least
     written = sum("written" in cell.metadata.get("tags", []) for cell in original.cells)
     assert prose.count("*Your answer:*") == written and "Solution" not in prose
@@ -51,7 +55,9 @@ def test_the_full_notebook_has_all_the_code_and_the_sites_numbers(chapter):
     def code(cells):
         kept = [c for c in cells if "check" not in c.metadata.get("tags", [])]
         kept = [cell for cell in kept if cell.cell_type == "code"]
-        return [(re.sub(r"\b(answer|solved|my)(\b|_)", "", c.source), c.outputs) for c in kept]
+        for output in (output for cell in kept for output in cell.outputs):
+            output.get("data", {}).pop(PLOTTED, None)
+        return [(re.sub(r"\b(answer|solved|my)(_\d+|\b|_)", "", c.source), c.outputs) for c in kept]
 
     assert code(notebook.cells) == code(nbformat.read(chapter, 4).cells)
     least = FEWER_EXERCISES.get(chapter.stem, 3)
@@ -84,9 +90,10 @@ def test_after_run_all_no_check_takes_the_solution_for_an_answer():
     notebook = nbformat.read(SITE / "full" / "04-leave-one-out-full.ipynb", 4)
     checks = [cell for cell in notebook.cells if "check" in cell.metadata.get("tags", [])]
     again = [nbformat.v4.new_code_cell(cell.source) for cell in checks]
-    notebook.cells += again
+    notebook.cells += [nbformat.v4.new_code_cell("answer_1 = -123"), *again]
     NotebookClient(notebook).execute()
-    assert {cell.outputs[0].text for cell in checks + again} == {"Not answered yet.\n"}
+    assert {cell.outputs[0].text for cell in checks + again[1:]} == {"Not answered yet.\n"}
+    assert again[0].outputs[0].text.startswith("Not right yet.")  # its own check, and no other
 
 
 def test_the_zip_asks_for_no_tool_of_the_book(tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import platform
 import random
 import sys
@@ -146,4 +147,8 @@ if __name__ == "__main__":
         readers_learners()
         digits()
     marking()
+    if os.environ.get("PYODIDE"):
+        from .live import waits  # only this needs a browser
+
+        waits()
     sys.exit(0 if all(is_ahead) else "We are behind a peer that we claim to beat.")

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,6 +12,7 @@ import nbformat
 from bs4 import Tag
 from nbformat import NotebookNode
 
+from ..live.exercises import Exercise, exercises
 from . import markdown_cells
 
 Cell = dict[str, Any]
@@ -26,6 +28,22 @@ def _under_other_names(solution: Cell) -> Cell:
     """Or a check would take the solution for the reader's answer, once the notebook has run."""
     source = re.sub(r"\banswer\b", "solved", "".join(solution["source"]))
     return solution | {"source": re.sub(r"\bmy_", "solved_", source)}
+
+
+def _numbered(source: str, number: int) -> str:
+    """With one name for all answers, a check would judge whichever had run last."""
+    return re.sub(r"^answer\b", f"answer_{number}", source, flags=re.MULTILINE)
+
+
+def _sealed_check(exercise: Exercise, number: int) -> str:
+    """Selecting a folded cell unfolds it, so its code must not show the answer."""
+    lines = "".join(f'    "{line}"\n' for line in textwrap.wrap(exercise.sealed, 72))
+    return (
+        "# Run this cell to check your answer.\n"
+        "from lossbounds.notebook import check_sealed\n\n"
+        f"sealed = (\n{lines})\n"
+        f"check_sealed(sealed, {exercise.answer}={_numbered(exercise.answer, number)})"
+    )
 
 
 @dataclass
@@ -72,10 +90,15 @@ class _Chapter:
 
     def convert(self, solutions: bool) -> Iterator[Any]:
         solution: list[Any] = []  # it waits for the check, which must see the reader's answer
+        numbered = list(enumerate(exercises(self.cells), start=1))
+        starters = {exercise.starter: number for number, exercise in numbered}
+        checks = {exercise.check: (exercise, number) for number, exercise in numbered}
         for index, cell in enumerate(self.cells):
             tags = _tags(cell)
+            if "starter" in tags:
+                cell = cell | {"source": _numbered("".join(cell["source"]), starters[cell["id"]])}
             if "check" in tags:
-                code = "# Run this cell to check your answer.\n" + "".join(cell["source"])
+                code = _sealed_check(*checks[cell["id"]])
                 metadata = {"tags": ["check"], **_FOLDED}
                 yield nbformat.v4.new_code_cell(code, id=cell["id"], metadata=metadata)
             elif "solution" in tags:

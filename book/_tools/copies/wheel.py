@@ -35,7 +35,13 @@ if lacking := [source for name, source in needed.items() if name not in present]
 
 def package_files() -> list[Path]:
     """What it takes to install the package, short of a README."""
-    modules = sorted([*ROOT.glob("src/lossbounds/**/*.py"), *ROOT.glob("src/lossbounds/data/*")])
+    modules = sorted(
+        [
+            *ROOT.glob("src/lossbounds/**/*.py"),
+            *ROOT.glob("src/lossbounds/**/*.pyi"),
+            *ROOT.glob("src/lossbounds/data/*"),
+        ]
+    )
     return [*modules, ROOT / "src/lossbounds/py.typed", ROOT / "pyproject.toml", ROOT / "LICENSE"]
 
 

@@ -132,8 +132,8 @@ def providers(sources: Sequence[str], place: int) -> dict[str, int]:
 
 
 def needed(sources: Sequence[str], place: int) -> list[int]:
-    """All the earlier cells that must have run, in order. The first has the imports and style."""
-    found, waiting = {0} - {place}, [place]
+    """All the earlier cells that must have run, in order."""
+    found, waiting = set[int](), [place]
     while waiting:
         new = set(providers(sources, waiting.pop()).values()) - found
         found |= new

@@ -7,7 +7,6 @@ from typing import Any, Self, get_origin
 
 import numpy as np
 import pandas as pd
-from IPython.display import Markdown
 from matplotlib.axes import Axes
 from sphinx.application import Sphinx
 from sphinx.pycode import ModuleAnalyzer
@@ -15,6 +14,7 @@ from sphinx.pycode import ModuleAnalyzer
 import lossbounds
 from lossbounds import bounds, notebook, problems
 from lossbounds._checks import Array
+from lossbounds.notebook._tables import Table
 
 _PUBLIC = {
     "lossbounds.notebook": notebook.__all__,
@@ -30,9 +30,10 @@ _RESULTS = {
     Any: "One number, or an array.",
     Axes: "matplotlib's axes, to draw on.",
     Iterator: "An iterator over the same items.",
-    Markdown: "Markdown, which Jupyter shows as the value of a cell.",
+    Table: "A table, which Jupyter shows as the value of a cell.",
     Self: "An object of this class.",
     np.ndarray: "An array.",
+    "pd.DataFrame": "A pandas DataFrame.",
     pd.DataFrame: "A pandas DataFrame.",
     tuple: "Two arrays.",
 }
@@ -62,7 +63,7 @@ def _add_result(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list
     elif result is float:
         takes_arrays = hasattr(obj, "__wrapped__")
         described = "One number, or an array." if takes_arrays else "One number, a ``float``."
-    elif result in map(vars(lossbounds).get, lossbounds.__all__):
+    elif result in (getattr(lossbounds, name) for name in lossbounds.__all__):
         described = f":class:`~lossbounds.{result.__name__}`"
     else:
         described = _RESULTS[np.ndarray if result is Array else get_origin(result) or result]

@@ -24,7 +24,7 @@ from . import publishing, rebuilding
 
 Cell = dict[str, Any]
 _MATERIALS = '<p class="materials"></p>'
-_YOUR_TURN = '<p class="materials turn"></p>'
+_YOUR_TURN = '<p class="materials turn" id="your-cell"></p>'
 _SITE_ONLY = (
     "\n\nThe teaching page and the other reference pages are on the book's site. "
     "`make book` writes it to `_build/html`."
@@ -48,9 +48,11 @@ def _add_links(app: Sphinx, pagename: str, template: str, context: dict[str, Any
         deck = f'<a href="../../slides/{name}.html">Slides</a> ' if is_taught else ""
         handout = f'<a href="../../student/{name}.ipynb" download>Student notebook</a>'
         address = f"../../lite/lab/index.html?path={name}.ipynb"
-        run = f'<a class="run" href="{address}">Run in your browser</a>'
+        run = f'<a class="run" href="{address}">Open as a notebook</a>'
         links = _MATERIALS.replace("><", f">{run} {deck}{handout}<")
-        turn = _YOUR_TURN.replace("><", f">{run.replace('.ipynb', '.ipynb&amp;turn')}<")
+        own_cell = re.search(r"tag_your-turn [^>]*tag_live-([\w-]+)", context["body"])
+        at_the_cell = run.replace(".ipynb", f".ipynb&amp;cell={own_cell[1] if own_cell else ''}")
+        turn = _YOUR_TURN.replace("><", f">{at_the_cell}<")
         context["body"] = context["body"].replace(_MATERIALS, links).replace(_YOUR_TURN, turn)
 
 
@@ -115,12 +117,12 @@ class _Chapter:
     pieces: dict[str, str]
 
 
-def _chapter(path: Path, names: list[str], page: Path) -> _Chapter:
+def _chapter(path: Path, docname: str, names: list[str], page: Path) -> _Chapter:
     source, cells = json.loads(path.read_text("utf-8")), _rendered_cells(page)
     return _Chapter(
         full=notebooks.converted(path.stem, source, cells, names, solutions=True),
         student=notebooks.converted(path.stem, source, cells, set(names) - {"index"}, False),
-        pieces=book_pieces.labelled([tag for cell in cells.values() for tag in cell], path.stem),
+        pieces=book_pieces.labelled([tag for cell in cells.values() for tag in cell], docname),
     )
 
 
@@ -148,7 +150,7 @@ def _derive(app: Sphinx, error: Exception | None) -> None:
     paths = [root / "book/index.ipynb", *sorted(root.glob("book/*/*.ipynb"))]
     for path in paths:
         docname = path.relative_to(root).with_suffix("").as_posix()
-        convert = partial(_chapter, path, [other.stem for other in paths])
+        convert = partial(_chapter, path, docname, [other.stem for other in paths])
         chapters[path.stem] = rebuilding.from_page(app, docname, "chapters", convert)
     _write_copies(app, chapters)
     book = {label: piece for each in chapters.values() for label, piece in each.pieces.items()}

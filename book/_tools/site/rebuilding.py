@@ -32,7 +32,7 @@ def _digest(*parts: Any) -> str:
 
 def _note_the_tools(app: Sphinx, config: Config) -> None:
     """Sphinx watches the pages, and not the code that shapes them."""
-    folders = [ROOT / "book/_tools" / name for name in ("site", "copies", "slides")]
+    folders = [ROOT / "book/_tools" / name for name in ("site", "copies", "slides", "live")]
     code = [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))]
     config.tools_digest = _digest(code)
 

@@ -10,19 +10,18 @@ _FITS_ONE_LINE = 175  # characters of TeX
 _TAG_CLASS = re.compile(r"tag_((?:fig|tab)-.+)")
 
 
-def _your_turn(cell: Tag, chapter: str) -> str:
+def _your_turn(cell: Tag, page: str) -> str:
     """The code, a line to a block, since a slide's pieces lose their line ends."""
     blocks = []
     for line in cell.select("pre")[0].get_text().strip().splitlines():
         code, mark, comment = map(html.escape, line.partition("#"))
         indent = len(line) - len(line.lstrip())
         blocks.append(f'<div style="padding-left: {indent}ch">{code}<b>{mark}{comment}</b></div>')
-    notebook = f"../lite/lab/index.html?path={chapter}.ipynb&amp;turn"
-    link = f'<a href="{notebook}" target="_blank">Run in your browser</a>'
+    link = f'<a href="../{page}.html#your-cell" target="_blank">Run this cell</a>'
     return f'<div class="code">{"".join(blocks)}{link}</div>'
 
 
-def labelled(elements: list[Tag], chapter: str = "") -> dict[str, str]:
+def labelled(elements: list[Tag], page: str = "") -> dict[str, str]:
     """The HTML of every piece among one page's elements, by its label in the notebook."""
     found: dict[str, Tag | str] = {}
     for tag in (tag for element in elements for tag in [element, *element.find_all()]):
@@ -33,7 +32,7 @@ def labelled(elements: list[Tag], chapter: str = "") -> dict[str, str]:
             if name and (label := _TAG_CLASS.fullmatch(name)):
                 found[label[1]] = tag.select(".cell_output :is(.slider, img, table)")[0]
             elif name == "tag_your-turn":
-                found[f"your-turn-{chapter}"] = _your_turn(tag, chapter)
+                found[f"your-turn-{page.rpartition('/')[2]}"] = _your_turn(tag, page)
             elif name and name.startswith("solution-ex-"):
                 found[name] = tag
     found.pop("proof", None)  # every proof has this id

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.stats import binom, multinomial
+import scipy
+from scipy.special import gammaln
 
 from .._checks import Array
 
@@ -23,7 +24,7 @@ def binomial(T: int, p: float) -> tuple[Any, Array]:
             "use a formula from lossbounds.bounds"
         )
     counts = np.arange(T)
-    probabilities = binom.pmf(counts, T - 1, p)
+    probabilities = scipy.stats.binom.pmf(counts, T - 1, p)
     return counts[probabilities > 0], probabilities[probabilities > 0]
 
 
@@ -61,9 +62,13 @@ def all_tallies(p: Array, size: int, limit: int) -> tuple[Any, Array]:
     """Every tally of `size` draws, with its probability, which may underflow to 0."""
     refuse_long_sum(len(p), size, limit)
     tallies = list_tallies(len(p), size)
-    order = np.argsort(p)  # scipy takes the last probability as 1 minus the rest
-    weights = multinomial.pmf(tallies[:, order], size, p[order]) if size else np.ones(1)
+    weights = np.exp(log_orders(tallies) + tallies @ np.log(p))
     return tallies, weights / weights.sum()
+
+
+def log_orders(tallies: Any) -> Any:
+    """The logarithm of the number of sequences that have each tally."""
+    return gammaln(tallies.sum(axis=1) + 1) - gammaln(tallies + 1).sum(axis=1)
 
 
 def random_tallies(p: Array, size: int, runs: int, rng: np.random.Generator) -> Iterator[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..experiments import Comparison
+from .._lazy import is_instance
 from ._figures import COLORS
 
 _METHODS = {  # the line and the marker that go with each one's colour
@@ -60,7 +60,7 @@ def curves(
         if errors is not None and name in errors:
             axes.errorbar(frame.index, values, errors[name], fmt="none", capsize=4, c=look["color"])
     axes.set_xlabel(str(frame.index.name or ""))
-    if isinstance(data, Comparison):
+    if is_instance(data, "lossbounds.experiments", "Comparison"):
         axes.set_ylabel(f"excess risk\n{data.columns.name}")
     axes.set(**settings)
     if axes.get_yscale() == "log" and (frame < 0).any(axis=None):

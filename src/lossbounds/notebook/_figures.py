@@ -8,13 +8,10 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython import display
-from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
-from matplotlib_inline.backend_inline import set_matplotlib_formats
 from PIL import Image
 
-from ._tables import as_text
+from ._text import as_text
 
 _HUES = {
     "blue": "#0072B2",
@@ -48,12 +45,19 @@ _RUN_FIRST = (
 )
 
 
+def _shell() -> Any:
+    """The notebook's shell, if this is a notebook."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 def setup() -> None:
     """Set the book's figure style, and show figures as sharp, small pictures.
 
     Call it once, at the top of a notebook. See :doc:`/book/reference/contributing`.
     """
-    if shell := get_ipython():
+    if shell := _shell():
+        from matplotlib_inline.backend_inline import set_matplotlib_formats
+
         shell.run_line_magic("matplotlib", "inline")
         set_matplotlib_formats()  # the method below draws the image instead
         Figure._repr_mimebundle_ = lambda figure, **_: _bundle([_frame(figure)])  # type: ignore[attr-defined]
@@ -121,5 +125,5 @@ def slider(
         f'aria-valuetext="{names[start]}" oninput="{switch}" onkeydown="event.stopPropagation()">'
         f"</label></div>{_RUN_FIRST}"
     )
-    if get_ipython():  # otherwise this would start a shell, which a later setup() cannot use
-        display.publish_display_data(data, metadata)
+    if shell := _shell():
+        shell.display_pub.publish(data, metadata)

@@ -2,33 +2,36 @@
 
 import re
 from collections.abc import Mapping
-from numbers import Integral, Real
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from IPython import display
 
-from ..experiments import Comparison
+from .._lazy import is_instance
+from ._text import as_text
 
 
-class _Table(display.Markdown):
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Jupyter shows its Markdown, `data`. The cells on the book's pages draw it from the rest."""
+
+    columns: list[list[str]]  # each starts with its heading
+    are_text: list[bool]
+    note: str
+
+    @property
+    def data(self) -> str:
+        rows = [[_literal(cell) for cell in row] for row in zip(*self.columns, strict=True)]
+        rows.insert(1, [":--" if is_text else "--:" for is_text in self.are_text])
+        lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return f"{lines}\n\n{self.note}" if self.note else lines
+
+    def _repr_markdown_(self) -> str:
+        return self.data
+
     def __repr__(self) -> str:  # what plain Python shows
-        return str(self.data)
-
-
-def as_text(value: Any, spec: str) -> str:
-    """A value as a table shows it. `spec` formats floats."""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}".replace("-", "−")
-    if isinstance(value, Real):
-        # Rounding twice stops the last bit from deciding a tie such as 0.0625.
-        digits = max(9, 3 + sum(map(str.isdigit, format(value, spec).lstrip("-0."))))
-        shown = "" if value != value else format(float(f"{value:.{digits}g}"), spec)
-        return re.sub("^-", "−" if re.search("[1-9a-z]", shown) else "", shown)
-    return " ".join(str(value).split())
+        return self.data
 
 
 def _literal(text: str) -> str:
@@ -44,7 +47,7 @@ def _is_default(index: pd.Index) -> bool:
     return isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
 
 
-def table(data: Any, formats: str | Mapping[Any, str] = ",.3f") -> display.Markdown:
+def table(data: Any, formats: str | Mapping[Any, str] = ",.3f") -> Table:
     """A table that shows every row, and shows text as text, wherever it is read.
 
     `data` is anything that makes a DataFrame, or a dict of named numbers. `formats` is a format
@@ -62,13 +65,10 @@ def table(data: Any, formats: str | Mapping[Any, str] = ",.3f") -> display.Markd
         frame = frame.reset_index(
             names=[name or " " for name in frame.index.names], allow_duplicates=True
         )
-    columns = []
+    columns, are_text = [], []
     for name, column in frame.items():
         spec = formats if isinstance(formats, str) else formats.get(name, ",.3f")
-        rule = ":--" if isinstance(next(iter(column), ""), str) else "--:"
-        columns.append(
-            [_literal(as_text(name, "g")), rule, *(_literal(as_text(v, spec)) for v in column)]
-        )
-    rows = (f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-    note = f"\n\nExcess risk {data.columns.name}." if isinstance(data, Comparison) else ""
-    return _Table("\n".join(rows) + note)  # type: ignore[no-untyped-call]
+        columns.append([as_text(name, "g"), *(as_text(value, spec) for value in column)])
+        are_text.append(isinstance(next(iter(column), ""), str))
+    is_comparison = is_instance(data, "lossbounds.experiments", "Comparison")
+    return Table(columns, are_text, f"Excess risk {data.columns.name}." if is_comparison else "")

@@ -11,6 +11,9 @@ for name in (
     "tabulate"
 ).split():
     importlib.import_module(name)
+for package in map(importlib.import_module, ("lossbounds", "lossbounds.notebook")):
+    for name in package.__all__:
+        getattr(package, name)
 # The first formula in a figure builds matplotlib's whole grammar.
 importlib.import_module("matplotlib.mathtext").MathTextParser("agg").parse("$x$")
 gc.freeze()  # or every kernel would search all of that for garbage

@@ -1,0 +1,50 @@
+from . import bounds as bounds
+from . import problems as problems
+from .averages import shifted_forecast as shifted_forecast
+from .averages import suffix_forecast as suffix_forecast
+from .certificate import Certificate as Certificate
+from .certificate import certify as certify
+from .conversion import Conversions as Conversions
+from .conversion import conversion_excess_risk as conversion_excess_risk
+from .density import bayes_excess_risk as bayes_excess_risk
+from .density import bernoulli_excess_risk as bernoulli_excess_risk
+from .density import bernoulli_leave_one_out_gap as bernoulli_leave_one_out_gap
+from .density import gaussian_excess_risk as gaussian_excess_risk
+from .density import gaussian_leave_one_out_gap as gaussian_leave_one_out_gap
+from .density import shrunk_mean as shrunk_mean
+from .descent import Descent as Descent
+from .descent import online_gradient_descent as online_gradient_descent
+from .descent import tuned_steps as tuned_steps
+from .distributions import FiniteDistribution as FiniteDistribution
+from .distributions import coin_distribution as coin_distribution
+from .experiments import Comparison as Comparison
+from .experiments import compare as compare
+from .experiments import descent_experiment as descent_experiment
+from .forecaster import regret as regret
+from .forecaster import vovk_forecast as vovk_forecast
+from .kernel import KernelForsterWarmuth as KernelForsterWarmuth
+from .losses import Loss as Loss
+from .losses import hinge_loss as hinge_loss
+from .losses import log_loss as log_loss
+from .losses import logistic_loss as logistic_loss
+from .losses import square_loss as square_loss
+from .martingale import azuma_bound as azuma_bound
+from .martingale import betting_bound as betting_bound
+from .online import Averaged as Averaged
+from .online import online_predictions as online_predictions
+from .opponent import WorstCase as WorstCase
+from .opponent import worst_case as worst_case
+from .reading.table import read_table as read_table
+from .regression import ForsterWarmuth as ForsterWarmuth
+from .regression import LeastSquares as LeastSquares
+from .regression import Vovk as Vovk
+from .regression import leverages as leverages
+from .reweighted import ReweightedVovk as ReweightedVovk
+from .risk import Estimate as Estimate
+from .risk import excess_risk as excess_risk
+from .risk import expected_value as expected_value
+from .risk import leave_one_out_gap as leave_one_out_gap
+
+__version__: str
+
+__all__: list[str]
