@@ -54,7 +54,7 @@ def run(cell, text=None):
 def test_every_visible_cell_is_live_and_no_check_shows_its_answer():
     for notebook in [*PAGES, BOOK / "beyond/appendix.ipynb"]:
         page = parsed(SITE / notebook.relative_to(BOOK.parent).with_suffix(".html"))
-        shown = page.select("article section > .cell > .cell_input pre")
+        shown = page.select("article section > .cell:not(.tag_solution) > .cell_input pre")
         cells = json.loads(page.select_one("#live-cells").string)
         assert [cell["source"] for cell in cells] == [pre.get_text().strip() for pre in shown]
         assert sum("check" in cell for cell in cells) == len(page.select(".tag_starter"))

@@ -36,7 +36,9 @@ await app.restored;
 prepareAll();
 
 // On a phone, the list of files would leave the notebook a sliver.
-const makeRoom = () => innerWidth < 760 && app.shell.currentWidget?.context && app.shell.collapseLeft();
+const makeRoom = () => innerWidth < 760 && app.shell.currentWidget?.context && !app.shell.leftCollapsed && app.shell.collapseLeft();
 app.shell.currentChanged.connect(makeRoom);
+app.shell.layoutModified.connect(makeRoom); // opening the first file brings the list back
+addEventListener("pointerdown", () => app.shell.layoutModified.disconnect(makeRoom), { capture: true, once: true });
 makeRoom();
 await followLinks(app, asked, prepared);

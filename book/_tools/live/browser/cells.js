@@ -133,9 +133,14 @@
         extraKeys: {
           "Shift-Enter": () => this.run(),
           "Esc": () => this.button.focus(),
-          "Tab": editor => isTyping ? editor.execCommand("indentMore") : CodeMirror.Pass,
-          "Shift-Tab": editor => isTyping ? editor.execCommand("indentLess") : CodeMirror.Pass,
+          "Tab": false,
+          "Shift-Tab": false,
         },
+      });
+      this.editor.on("keydown", (editor, event) => {
+        if (event.key !== "Tab" || !isTyping) return;
+        event.preventDefault();
+        editor.execCommand(event.shiftKey ? "indentLess" : "indentMore");
       });
       this.editor.on("blur", () => { isTyping = false; });
       this.editor.on("mousedown", () => { isTyping = true; });
