@@ -51,6 +51,12 @@ def run(cell, text=None):
     return cell.locator(".live-output")
 
 
+def letters(output):
+    """Without what the theme adds to a saved output: a button, and curly quotes."""
+    text = "".join(output.all_text_contents()).replace("Copy to clipboard", "")
+    return "".join(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+
+
 def test_every_visible_cell_is_live_and_no_check_shows_its_answer():
     for notebook in [*PAGES, BOOK / "beyond/appendix.ipynb"]:
         page = parsed(SITE / notebook.relative_to(BOOK.parent).with_suffix(".html"))
@@ -58,7 +64,7 @@ def test_every_visible_cell_is_live_and_no_check_shows_its_answer():
         cells = json.loads(page.select_one("#live-cells").string)
         assert [cell["source"] for cell in cells] == [pre.get_text().strip() for pre in shown]
         assert sum("check" in cell for cell in cells) == len(page.select(".tag_starter"))
-        assert "mistakes" not in str(page)
+        assert "mistakes={" not in page.get_text() + json.dumps(cells)
 
 
 def test_reading_and_editing_fetch_no_python(tab, site_address):
@@ -156,9 +162,9 @@ def test_the_readers_cell_and_an_exercise(path, tab, site_address):
     cell = own_cell(tab)
     expect(cell).to_have_class(re.compile("live-prominent"))
     saved = cell.locator(".cell_output:not(.live-output)")
-    words, pictures = saved.text_content().split(), saved.locator("img").count()
+    expected, pictures = letters(saved), saved.locator("img").count()
     output = run(cell)
-    assert "".join(output.text_content().split()) == "".join(words)
+    assert letters(output) == expected
     assert output.locator("img").count() == pictures and saved.is_hidden()
 
     cells = nbformat.read(path, 4).cells

@@ -107,6 +107,8 @@ def names_in(source: str) -> Names:
     read, assigned, changed, imported = set[str](), set[str](), set[str](), set[str]()
     for statement in statements:
         read |= _reads(statement, assigned)
+        if isinstance(statement, ast.If):  # the branch not taken hands on the earlier value
+            read |= _assigned(statement) - assigned
         assigned |= _assigned(statement)
         imported |= _imported(statement)
         changed |= {name for node in _outside_functions(statement) if (name := _changed(node))}
