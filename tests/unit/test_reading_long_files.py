@@ -1,5 +1,6 @@
 """Long files take a short cut through pandas, which must change no result and no refusal."""
 
+import gc
 import warnings
 
 import numpy as np
@@ -30,6 +31,12 @@ ODD_CELLS = [
 ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def collect_earlier_garbage():
+    """A socket that another test left open warns when it is collected, as if the reader had."""
+    gc.collect()
+
+
 def outcome(path, **options):
     """The table or the refusal, and the warnings."""
     with warnings.catch_warnings(record=True) as caught:
@@ -49,7 +56,9 @@ def assert_both_ways_agree(tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(quick, "names_and_cells", lambda *_: None)
             careful = outcome(path, **options)
-        is_same = outcome(path, **options) == careful  # pytest is slow to show how they differ
+        result, warned = outcome(path, **options)
+        assert warned == careful[1], lines[-2:]
+        is_same = result == careful[0]  # pytest is slow to show how they differ
         assert is_same, lines[-2:]
 
     return check
