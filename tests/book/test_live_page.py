@@ -41,6 +41,15 @@ def test_the_order_of_the_buttons_does_not_matter():
     assert reader.run(5) == "7"
 
 
+def test_a_cell_that_was_just_shown_is_not_run_again_for_the_next():
+    reader = Reader("from uuid import uuid4", "show = print", "x = uuid4()\nshow(x)", "print(x)")
+    assert reader.run(2) == reader.run(3)
+
+
+def test_a_branch_not_taken_hands_on_the_earlier_value():
+    assert Reader("x = 1", "if False:\n    x = 2", "x").run(2) == "1"
+
+
 def test_an_edit_reaches_the_cells_that_depend_on_it():
     reader = Reader("a = 1", "b = a + 1", "b")
     assert reader.run(2) == "2"

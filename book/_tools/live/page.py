@@ -68,7 +68,8 @@ class Page:
         with outputs.captured(self._send, is_shown) as show:
             show(_evaluated(step, self._names))
         left = {name: self._names[name] for name in (used.assigned | used.changed) & {*self._names}}
-        self._left[step["id"]] = self._version(steps, place), left
+        as_earlier = _without_display(step) if is_shown else step  # as later cells will ask for it
+        self._left[step["id"]] = self._version([*steps[:place], as_earlier], place), left
         return left
 
     def _style_figures(self, source: str) -> None:
@@ -99,26 +100,32 @@ def _modules(names: dict[str, Any]) -> set[str]:
     return {name for name, value in names.items() if isinstance(value, type(sys))}
 
 
+def _statements(cell: Cell) -> list[ast.stmt]:
+    try:
+        return ast.parse(str(cell["source"])).body
+    except SyntaxError:  # it shows when the cell is run
+        return []
+
+
+def _without_display(cell: Cell) -> Cell:
+    """The cell without its last line, if that only shows a result."""
+    for last in _statements(cell)[-1:]:
+        is_alone = isinstance(last, ast.Expr) and not last.col_offset
+        if is_alone and not names_in(ast.unparse(last)).changed:
+            return cell | {"source": "\n".join(cell["source"].splitlines()[: last.lineno - 1])}
+    return cell
+
+
 def _steps(cell: Cell) -> list[Cell]:
     """An earlier cell, cut so that no library is loaded in vain.
 
-    Its last line is dropped if that only shows a result, and a cell of imports becomes a step for
-    each name.
+    It shows no result, and a cell of imports becomes a step for each name.
     """
-    try:
-        statements = ast.parse(cell["source"]).body
-    except SyntaxError:
-        return [cell]
-    source, last = cell["source"], statements[-1] if statements else None
-    if (
-        isinstance(last, ast.Expr)
-        and not last.col_offset
-        and not names_in(ast.unparse(last)).changed
-    ):
-        source = "\n".join(source.splitlines()[: statements.pop().lineno - 1])
+    cell = _without_display(cell)
+    statements = _statements(cell)
     imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
-    if len(imports) < len(statements):
-        return [cell | {"source": source}]
+    if not imports or len(imports) < len(statements):
+        return [cell]
     steps = []
     for statement in imports:
         for alias in list(statement.names):
