@@ -43,26 +43,22 @@ def test_everything_numbered_is_the_first_hit_for_its_number(visit):
 
 
 @pytest.mark.parametrize(
-    "query, anchor",
+    "queries, anchor",
     [
-        ("(12)", "equation-paper-12"),
-        ("eq. 12", "equation-paper-12"),
-        ("equation (N2)", "equation-note-2"),
-        (" thm 6.2 ", "theorem-6-2"),
-        ("6.2", "theorem-6-2"),
-        ("lemma A1", "lemma-a-1"),
-        ('"Theorem 6.2"', "theorem-6-2"),
-        ("proof of Theorem 6.2", "theorem-6-2"),
-        ("Lemma 6.2", "theorem-6-2"),
-        ("inequality (12)", "equation-paper-12"),
-        ("Solution to Exercise 3.1", "ex-four-outcomes"),
-        ("Section 7.5", "choosing-the-prior > h2"),
-        ("Chapter 15", "the-best-constant > h1"),
-        ("Ville's inequality", "lemma-ville"),
+        (["(12)", "eq. 12", "inequality (12)"], "equation-paper-12"),
+        (["equation (N2)"], "equation-note-2"),
+        ([" thm 6.2 ", "6.2", '"Theorem 6.2"', "proof of Theorem 6.2", "Lemma 6.2"], "theorem-6-2"),
+        (["lemma A1"], "lemma-a-1"),
+        (["Solution to Exercise 3.1"], "ex-four-outcomes"),
+        (["Section 7.5"], "choosing-the-prior > h2"),
+        (["Chapter 15"], "the-best-constant > h1"),
+        (["Ville's inequality"], "lemma-ville"),
     ],
 )
-def test_a_hit_lands_on_its_target(query, anchor, visit):
-    page = search(visit, query)
+def test_a_hit_lands_on_its_target(queries, anchor, visit):
+    pages = [search(visit, query) for query in queries]
+    assert len({each.locator("ul.search a").first.get_attribute("href") for each in pages}) == 1
+    page = pages[-1]
     if "equation" in anchor:  # on a phone, notes about scrolling move the target as well
         page.set_viewport_size({"width": 390, "height": 720})
     page.locator("ul.search a").first.click()

@@ -86,14 +86,19 @@ def test_a_link_leads_to_the_cell_that_it_names(folder):
             assert target.source.startswith(("#", "|"))
 
 
+def printed(cell):
+    """A busy kernel may send one line in two pieces."""
+    return "".join(output.text for output in cell.outputs)
+
+
 def test_after_run_all_no_check_takes_the_solution_for_an_answer():
     notebook = nbformat.read(SITE / "full" / "04-leave-one-out-full.ipynb", 4)
     checks = [cell for cell in notebook.cells if "check" in cell.metadata.get("tags", [])]
     again = [nbformat.v4.new_code_cell(cell.source) for cell in checks]
     notebook.cells += [nbformat.v4.new_code_cell("answer_1 = -123"), *again]
     NotebookClient(notebook).execute()
-    assert {cell.outputs[0].text for cell in checks + again[1:]} == {"Not answered yet.\n"}
-    assert again[0].outputs[0].text.startswith("Not right yet.")  # its own check, and no other
+    assert {printed(cell) for cell in checks + again[1:]} == {"Not answered yet.\n"}
+    assert printed(again[0]).startswith("Not right yet.")  # its own check, and no other
 
 
 def test_the_zip_asks_for_no_tool_of_the_book(tmp_path):
@@ -127,8 +132,8 @@ def test_the_unpacked_zip_installs_and_runs_a_notebook(tmp_path):
     notebook.cells.append(nbformat.v4.new_code_cell("print(lb.__file__)"))
     NotebookClient(notebook).execute(env={**os.environ, "PYTHONPATH": str(installed)})
     checks = [cell for cell in notebook.cells if "check" in cell.metadata.get("tags", [])]
-    assert {cell.outputs[0].text for cell in checks} == {"Not answered yet.\n"}
-    assert notebook.cells[-1].outputs[0].text.startswith(str(installed))
+    assert {printed(cell) for cell in checks} == {"Not answered yet.\n"}
+    assert printed(notebook.cells[-1]).startswith(str(installed))
 
 
 def test_the_zip_holds_what_pip_needs():
