@@ -81,6 +81,55 @@ def test_a_kernel_has_its_own_files_and_its_limits_and_nothing_more(tmp_path, mo
 
 
 @needs_bubblewrap
+def test_the_disk_and_the_processes_are_limited_and_the_kernel_goes_on():
+    limits = Limits(60, disk_gigabytes=0.02, processes=12)
+    start = "import itertools, subprocess, tempfile, time; held = []"
+    floods = {
+        "open(f'/dev/shm/{k}', 'wb').write(bytes(5_000_000))": "GB of disk",
+        "open(str(k), 'wb').write(bytes(5_000_000))": "GB of disk",
+        "held += [tempfile.TemporaryFile()]; held[-1].write(bytes(5_000_000))": "GB of disk",
+        "subprocess.Popen(['sleep', '60'])": "over 12 processes",
+    }
+    with scoring.kernel_among({}, "", limits, set()) as kernel:
+        kernel.run(start, [])
+        for flood, cause in floods.items():
+            with pytest.raises(Stopped, match=cause):
+                kernel.run(f"for k in range(40):\n    {flood}; time.sleep(0.05)", [])
+        for path in ("/dev/file", "/file"):
+            with pytest.raises(CodeFailed, match="Read-only"):
+                kernel.run(f"open({path!r}, 'w')", [])
+        with pytest.raises(CodeFailed, match="File too large"):
+            kernel.run("open('one', 'wb').truncate(10**9)", [])
+        kernel.run("import multiprocessing; multiprocessing.Pool(2).map(abs, [1])", [])
+
+
+@needs_bubblewrap
+def test_a_python_that_is_reached_through_a_link_starts(tmp_path, monkeypatch):
+    (link := tmp_path / "local/bin/python3").parent.mkdir(parents=True)
+    link.symlink_to(Path(sys.executable).resolve())
+    (link.parent / "beside").touch()
+    subprocess.run([link, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "env"))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "env/bin/python"))
+    (home := tmp_path / "home").mkdir()
+    (home / "tmp").mkdir()
+    program = f"import os, decimal; print(os.listdir({str(link.parent)!r}))"
+    command = [*confinement.wrapper(home, home, home), sys.executable, "-c", program]
+    assert subprocess.check_output(command, text=True) == "['python3']\n"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell")
+def test_denied_namespaces_get_their_own_advice(tmp_path, monkeypatch):
+    denial = "bwrap: No permissions to create new namespace"
+    (program := tmp_path / "bwrap").write_text(f"#!/bin/sh\necho '{denial}' >&2; exit 1")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(CourseError, match="devcontainer") as refusal:
+        trial.check_confinement([])
+    assert "Install" not in str(refusal.value)
+
+
+@needs_bubblewrap
 def test_nothing_outlives_a_marker_that_is_killed(tmp_path):
     seconds = f"601.{os.getpid()}"
     program = (

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import queue
+import stat
 import subprocess
 import time
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from jupyter_client.manager import KernelManager
 
 from ...executing import TRANSPORT
 from ..submissions.notebooks import Output, shown
-from . import confinement
+from . import confinement, usage
 
 _GRACE_SECONDS = 2  # to answer an interrupt
 _MAX_OUTPUTS = 30
@@ -39,14 +40,16 @@ class CodeFailed(Exception):
 
 
 class Stopped(CodeFailed):
-    """The student's code ran out of time or memory, or took the kernel down."""
+    """The student's code went past one of its limits, or took the kernel down."""
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 30  # for each step, and each test
     is_confined: bool = True
-    gigabytes: float = 4
+    gigabytes: float = 4  # of memory
+    disk_gigabytes: float = 1  # beyond what was handed in
+    processes: int = 64
 
 
 class _Manager(KernelManager):
@@ -63,7 +66,9 @@ class Kernel:
         self.folder, self.work, self.limits = folder, work, limits
         self._load_probe = _LOAD_PROBE.replace("ANSWERS", repr(sorted(answers)))
         self._finished: list[str] = []
-        self._starts = 0
+        self._starts, self._next_look = 0, 0.0
+        self._handed_in = {path: status.st_size for path, status in usage.entries(folder)}
+        self._disk_at_first = usage.disk(folder, [])
         self._start()
 
     def _start(self) -> None:
@@ -99,7 +104,8 @@ class Kernel:
         except (RuntimeError, TimeoutError) as error:
             self.close()
             last_words = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
-            raise MarkerFailed(f"the kernel did not start: {error} {last_words}") from error
+            raise MarkerFailed(f"the kernel did not start: {last_words or error}") from error
+        usage.cap(self._family()[-1], file_bytes=int(2e9 * self.limits.disk_gigabytes))
 
     def close(self) -> None:
         self._client.stop_channels()
@@ -107,38 +113,50 @@ class Kernel:
 
     def _restart(self) -> None:
         """Bring a new kernel to where this one was before the code that stopped it."""
+        family = self._family()
         self.close()
+        psutil.wait_procs(family, timeout=_GRACE_SECONDS)
+        if self._has_filled_the_disk([]):  # the cells that finished will write their files again
+            for path, status in reversed(list(usage.entries(self.folder))):
+                if status.st_size > self._handed_in.get(path, -1) and path != self.folder / "work":
+                    with contextlib.suppress(OSError):
+                        path.rmdir() if stat.S_ISDIR(status.st_mode) else path.unlink()
         self._start()
         finished, self._finished = self._finished, []
         for code in finished:
             with contextlib.suppress(CodeFailed):
                 self.run(code, [])
 
-    def _memory(self) -> int:
-        """Of the kernel, and of every process that it has started."""
+    def _family(self) -> list[psutil.Process]:
         provisioner: Any = self._manager.provisioner
-        total = 0
-        with contextlib.suppress(psutil.NoSuchProcess):
-            first = psutil.Process(provisioner.pid)
-            for process in [first, *first.children(recursive=True)]:
-                total += process.memory_info().rss
-        return total
+        return usage.family(provisioner.pid)
+
+    def _has_filled_the_disk(self, family: list[psutil.Process]) -> bool:
+        written = usage.disk(self.folder, family) - self._disk_at_first
+        return written > self.limits.disk_gigabytes * 1e9
+
+    def _collapse(self) -> str:
+        """Why the kernel must be stopped, if it must."""
+        family, limits = self._family(), self.limits
+        if len(family) > limits.processes:
+            return f"it started over {limits.processes} processes"
+        if usage.memory(family) > limits.gigabytes * 1e9:
+            return f"it used over {limits.gigabytes:g} GB of memory"
+        if self._has_filled_the_disk(family):
+            return f"it used over {limits.disk_gigabytes:g} GB of disk"
+        return "" if self._manager.is_alive() else "it crashed the kernel"
 
     def _refuse_collapse(self) -> None:
-        if self._memory() > self.limits.gigabytes * 1e9:
+        if cause := self._collapse():
             self._restart()
-            raise Stopped(f"it used over {self.limits.gigabytes:g} GB of memory")
-        if not self._manager.is_alive():
-            self._restart()
-            raise Stopped("it crashed the kernel")
+            raise Stopped(cause)
 
     def _wait(self, request: str, deadline: float, outputs: list[Output]) -> bool:
         """Collect a request's outputs, and say whether it ended in time."""
-        next_look = time.monotonic() + 0.1
         while (now := time.monotonic()) < deadline:
-            if now > next_look:
+            if now > self._next_look:
                 self._refuse_collapse()
-                next_look = now + 0.1
+                self._next_look = time.monotonic() + 0.1
             try:
                 message = self._client.get_iopub_msg(timeout=0.1)
             except queue.Empty:

@@ -22,7 +22,10 @@ _IMPORT = re.compile(
     r"""(?mx) ^[^#'"\n]* \b(?:from \s+ | import \s+ (?:[\w. ]+,\s*)*) lossbounds\b
     | ^[^#\n]* (?:import_module|__import__)\(['"]lossbounds\b"""
 )
-_STOPPED = r"was stopped after \S+ seconds|crashed the kernel|used over \S+ GB of memory"
+_STOPPED = (
+    r"was stopped after \S+ seconds|crashed the kernel"
+    r"|used over \S+ GB of \w+|started over \d+ processes"
+)
 
 
 @dataclass
