@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Left empty, it is the year in book/course/course.yml.
 YEAR ?=
-# The exams' questions, by name. Left empty, they are drawn from the bank.
+# The exams' questions, by name. Left empty, a year's papers stay as they are. `draw` draws them.
 MAIN ?=
 RESIT ?=
 # The site's address and its repository's, with a space between. Left empty, the site names neither.

@@ -62,7 +62,8 @@ def test_every_paper_has_both_cores_two_other_topics_and_only_what_was_taught(ta
 
 
 def test_a_course_of_one_lecture_gets_what_there_is():
-    assert sorted(sum(bank.draw(BANK, ["4"], 0, [], []), [])) == ["sparse", "weighted"]
+    [main], [resit] = bank.draw(BANK, ["4"], 0, [], [])
+    assert main != resit and BANK[main].topic == BANK[resit].topic == bank.CORES[0]
 
 
 @pytest.mark.parametrize("topic", ["Scores and gaps", "Its own", "The note’s main theorem"])
@@ -90,7 +91,8 @@ def test_a_malformed_question_is_named(old, new, cause):
 
 def test_a_lecturer_can_name_either_paper():
     main, resit = bank.draw(BANK, ALL, 0, ["kernel", "weighted", "bets"], [])
-    assert main == ["kernel", "weighted", "bets"] and "sparse" in resit and not {*main} & {*resit}
+    assert main == ["kernel", "weighted", "bets"] and BANK[resit[0]].topic == bank.CORES[0]
+    assert not {*main} & {*resit}
     assert not {*resit} & {*bank.draw(BANK, ALL, 0, [], resit)[0]}
 
 

@@ -14,7 +14,8 @@ from made_up_class import YEAR, hand_in
 from quick_kernels import quick_kernels
 
 from book._tools.course import CourseError, handouts
-from book._tools.course.material import exam, private, sets, syllabus
+from book._tools.course.material import bank, exam, papers, private, sets, syllabus, workload
+from book._tools.course.material.papers import Choice
 
 TEMPLATES = Path(__file__).parents[2] / "book/course/templates"
 # What the data cells printed in handouts that may already have been given out.
@@ -98,7 +99,8 @@ def test_nothing_that_is_given_out_holds_the_secret_or_the_hidden_seeds(course):
 
 def test_the_secret_changes_the_exams_and_the_hidden_inputs(course):
     with quick_kernels():
-        other = exam.papers(described(course), "another secret", {}, ["passes"], [])["bank.html"]
+        questions = exam.this_years_bank(described(course), "another secret", {})
+        other = exam.papers(described(course), "another secret", questions, Choice())["bank.html"]
     pages = other, (course / "exam/bank.html").read_text("utf-8")
     theirs, ours = (re.findall('<p class="data">.*', page)[:20] for page in pages)
     assert sum(map(str.__ne__, theirs, ours)) > 10
@@ -154,6 +156,73 @@ def test_a_problem_can_be_dropped_and_restored_after_marking(course, tmp_path, m
         private.remember(own, YEAR, private.edition(own, changed))
         lecturer.grade(source, grades, private_folder=own)
         assert lecturer.totals(grades)["ada"]["hw2"] == total
+
+
+@pytest.mark.parametrize("typed", ["", "15"])
+def test_an_automatic_mark_out_of_an_earlier_total_is_asked_for_again(
+    typed, course, tmp_path, marked
+):
+    own = shutil.copytree(course / "private", tmp_path / "private")
+    cells = json.loads((course / "students/hw2.ipynb").read_bytes())["cells"]
+    source = hand_in(tmp_path / "week", {"ada.ipynb": cells, "bo.ipynb": b"{"})
+    sheet = (
+        lecturer.grade(source, grades := tmp_path / "grades", private_folder=own) / "by-hand.csv"
+    )
+    *proofs, old = [row | {"mark": "2"} for row in lecturer.rows(sheet)]
+    lecturer.save(sheet, [*proofs, old | {"mark": typed}])
+    lecturer.totals(grades)
+    changed = described(tmp_path, DESCRIPTION.replace("[4, 7]", "[4, 6, 7]"))
+    private.remember(own, YEAR, private.edition(own, changed))
+    lecturer.grade(source, grades, private_folder=own)
+    assert lecturer.totals(grades)["bo"]["hw2"] == "incomplete"
+    *rest, new = lecturer.rows(sheet)
+    assert (new["problem"], old["out of"], new["out of"]) == ("hw2-automatic", "17", "12")
+    lecturer.save(sheet, [*rest, new | {"mark": "11"}])
+    assert lecturer.totals(grades)["bo"]["hw2"] == "17"
+
+
+@pytest.mark.parametrize(
+    ("dropped", "wanted"),
+    [
+        (["hw2-6", "hw2-7"], "covers Chapter 6. Allow about 3.5 hours."),
+        (["hw2-7"], "covers Primer 3 and Chapters 6 and 7. Allow about 4 hours."),
+        (["hw4-5", "hw4-6"], "covers Chapters 10 and 11. Allow about 3 hours."),
+        (["lab1-1", "lab1-2", "lab1-4", "lab1-6"], "with Chapter 6. Allow about 0.5 hours."),
+    ],
+)
+def test_the_hours_and_chapters_follow_the_dropped_problems(dropped, wanted):
+    left = sets.load(dropped[0].partition("-")[0], YEAR, private.Edition(dropped=tuple(dropped)))
+    assert wanted in workload.restated(left.key.cells[0].source, left)
+
+
+def test_a_paper_stays_until_the_lecturer_asks_for_another(course, tmp_path):
+    questions, taught = bank.ours(sets.for_year(bank.SOURCE, YEAR)), list("1234689")
+    made = papers.as_made(course / "private", tmp_path, YEAR, questions, taught, 0)
+    assert f"main paper: {', '.join(made.main)}." in (course / "said").read_text()
+
+    def choose(made, **asked):
+        return papers.choose(Choice(**asked), made, questions, taught, 0)
+
+    chosen = choose(Choice(), main=["sparse", "passes", "hedge", "words"])
+    assert choose(chosen) == chosen != choose(chosen, main=["draw"])
+    assert choose(chosen, main=["draw"]).resit == chosen.resit
+    assert chosen.resit[0] not in choose(chosen, main=chosen.resit[:1]).resit
+    with pytest.raises(CourseError, match="main paper stays as it was made"):
+        choose(chosen, resit=["sparse"])
+
+
+def test_the_papers_of_the_fourth_release_stay_too(course, tmp_path):
+    own = shutil.copytree(course / "private", tmp_path / "private")
+    made = Choice(**json.loads((listed := own / f"set/{YEAR}-papers.json").read_bytes()))
+    listed.unlink()
+    ours, taught = bank.ours(sets.for_year(bank.SOURCE, YEAR)), list("1234689")
+    questions = ours | {"zero": bank.own("zero", (own / "questions/zero.md").read_text("utf-8"))}
+    assert papers.as_made(own, course / "exam", YEAR, questions, taught, 0) == made
+    drawn_then = json.loads(
+        (Path(__file__).parents[1] / "data/fourth-release/draws.json").read_bytes()
+    )
+    for seed, names in enumerate(drawn_then):
+        assert papers.as_made(own, tmp_path, YEAR, ours, taught, seed) == Choice(*names)
 
 
 def test_a_lost_secret_is_never_replaced_in_silence(course, tmp_path):

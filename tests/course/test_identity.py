@@ -2,11 +2,14 @@
 
 import csv
 import io
+import shutil
 import zipfile
+from pathlib import Path
 
+import nbformat
 import pytest
-from lecturer import grade, mark_all, rows, totals
-from made_up_class import answered, hand_in
+from lecturer import grade, mark_all, rows, save, totals
+from made_up_class import answered, hand_in, saved
 
 from book._tools.course import CourseError
 
@@ -72,10 +75,12 @@ def test_moodle_gets_its_worksheet_and_its_feedback(tmp_path):
     )
     late = hand_in(tmp_path / "Downloads", {"hw2.ipynb": proof("Late.")}) / "hw2.ipynb"
     mark_all(grade(late, folder.parent, student="Cy"), "2")
-    assert [name[:8] for name in totals(folder.parent)] == ["Ada L", "Cy", "whose is"]
-    wanted = cells(tmp_path / "a.csv")
-    wanted[1][4] = wanted[3][4] = "40,00"  # 16 of 40, where the assignment has 100
-    assert cells(folder / "upload/a.csv") == wanted
+    assert [name[:8] for name in totals(folder.parent)] == ["Ada L", "Bo", "Cy", "whose is"]
+    assert cells(folder / "upload/a.csv") == [
+        ["ID", "Vollständiger Name", "Bewertung", "Zuletzt geändert"],
+        ["Teilnehmer/in1", "Ada L", "40,00", "-"],  # 16 of 40, where the assignment has 100
+        ["Teilnehmer/in3", "Cy", "40,00", "-"],
+    ]
     assert zipfile.ZipFile(folder / "upload/feedback.zip").namelist() == [
         "Ada L_1_assignsubmission_file/feedback.html",
         "Cy_3_assignsubmission_file/feedback.html",
@@ -94,11 +99,15 @@ def test_canvas_gets_its_gradebook_and_its_feedback(tmp_path):
     folder = set_marks(tmp_path, "a", files, sheet=CANVAS)
     grade(hand_in(tmp_path / "a", {"libo_12_902_hw2.ipynb": proof("New.")}), folder.parent)
     totals(folder.parent)
-    filled = cells(folder / "upload/a.csv")
-    assert filled[2] == ["Lovelace, Ada", "11", "al", "A", "33.00", "25.00", "82.50"]
-    assert filled[3][5] == "" and filled[1][0].strip() == "Points Possible"
-    names = zipfile.ZipFile(folder / "upload/feedback.zip").namelist()
-    assert names == ["lovelaceada_LATE_11_901_feedback.html"]
+    assert cells(folder / "upload/a.csv") == [
+        ["Student", "ID", "SIS Login ID", "Section", "Homework 2 (72)"],
+        ["Lovelace, Ada", "11", "al", "A", "25.00"],
+    ]
+    archive = zipfile.ZipFile(folder / "upload/feedback.zip")
+    assert archive.namelist() == ["lovelaceada_LATE_11_901_feedback.ipynb"]
+    notebook = nbformat.reads(archive.read(archive.namelist()[0]).decode(), 4)
+    nbformat.validate(notebook)
+    assert "Total: 25 of 40" in notebook.cells[0].outputs[0].data["text/html"]
 
 
 def test_blackboard_gets_its_export_back_in_the_column_that_is_named(tmp_path):
@@ -116,9 +125,9 @@ def test_blackboard_gets_its_export_back_in_the_column_that_is_named(tmp_path):
     with pytest.raises(CourseError, match="COLUMN=.*Blatt B"):
         set_marks(tmp_path, "a", files, sheet=sheet)
     folder = set_marks(tmp_path, "a", files, sheet=sheet, column="Blatt B")
-    assert list(totals(folder.parent)) == ["José Núñez"]
-    lines[1][4] = "25.00"
-    assert cells(folder / "upload/a.csv", "utf-16", "\t") == lines
+    assert list(totals(folder.parent)) == ["Bo Li", "José Núñez"]
+    _, only = (folder / "upload/a.csv").read_text("utf-16").splitlines()
+    assert only == '"Núñez"\t"José"\t"j_n"\t"25.00"'
 
 
 def test_another_assignments_list_is_refused_and_not_remembered(tmp_path):
@@ -165,3 +174,99 @@ def test_a_name_that_fits_two_waits(tmp_path, capsys):
     grade(hand_in(tmp_path, {"bo_li.ipynb": proof("Late.")}) / "bo_li.ipynb", folder.parent)
     assert "it fits Bo Li (1) and Bo Li (2)" in capsys.readouterr().out
     assert [row["total"] for row in totals(folder.parent).values()] == ["25", "25", "incomplete"]
+
+
+def test_canvas_gets_feedback_of_the_kind_that_was_handed_in(tmp_path):
+    with zipfile.ZipFile(own := io.BytesIO(), "w") as archive:
+        archive.writestr("hw2.ipynb", saved(answered()))
+    files = {"lovelaceada_11_901_all.zip": own.getvalue(), "libo_12_902_hw2.pdf": b"%PDF"}
+    totals((folder := set_marks(tmp_path, "a", files, sheet=CANVAS)).parent)
+    archive = zipfile.ZipFile(folder / "upload/feedback.zip")
+    assert archive.namelist() == ["lovelaceada_11_901_feedback.zip"]
+    assert zipfile.ZipFile(archive.open(archive.namelist()[0])).namelist() == ["feedback.html"]
+
+
+def test_an_excuse_and_the_lecturers_notes_are_never_sent_over(tmp_path, capsys):
+    sheet = b"""LastName,FirstName,ID,Section,Notes,hw2 (72)
+    Points Possible,,,,,40
+Lovelace,Ada,11,A,ill,EX
+Li,Bo,12,A,,3
+Ng,Cy,13,A,,
+"""
+    files = {"lovelaceada_11_901_hw2.ipynb": answered(), "libo_12_902_hw2.ipynb": answered()}
+    folder = set_marks(tmp_path, "a", files, sheet=sheet)
+    assert "no work from Ng, Cy" in capsys.readouterr().out
+    assert totals(folder.parent)["Ng, Cy"] == {"hw2": "", "total": "0"}
+    assert cells(folder / "upload/a.csv") == [
+        ["LastName", "FirstName", "ID", "Section", "hw2 (72)"],
+        ["Li", "Bo", "12", "A", "25.00"],
+    ]
+
+
+def test_each_set_that_was_downloaded_under_one_name_gets_its_upload(tmp_path):
+    for name in ("hw1", "hw2", "hw1"):
+        files = {f"{who}_9_hw.ipynb": answered(name) for who in ("lovelaceada_11", "libo_12")}
+        set_marks(tmp_path, "submissions", files, sheet=CANVAS)
+    totals(grades := tmp_path / "grades")
+    sheets = {p.parts[-3]: cells(p) for p in grades.glob("*/upload/*.csv")}
+    assert {name: (sheet[0][-1], len(sheet)) for name, sheet in sheets.items()} == {
+        "submissions": ("Homework 1 (71)", 3),
+        "submissions hw2": ("Homework 2 (72)", 3),
+    }
+
+
+def test_folders_of_the_fourth_release_keep_their_marks_and_get_every_upload(tmp_path):
+    stored = Path(__file__).parents[1] / "data/fourth-release/grades.zip"
+    shutil.unpack_archive(stored, grades := tmp_path / "grades")
+    before = {row.pop("student"): row for row in rows(grades / "gradebook.csv")}
+    assert totals(grades) == before and before["Li, Bo"]["hw3"] == "22"
+    uploads = grades.glob("submissions/upload/**/*.csv")
+    assert sorted(cells(path)[0][-1] for path in uploads) == ["Homework 1 (71)", "Homework 2 (72)"]
+
+
+TEAMS = b"""Identifier,Full name,Status,Group,Grade,Maximum grade,Last modified (grade),Feedback
+Participant 201,Ada,Submitted,Team A,,100,-,Well done
+Participant 202,Bo,Submitted,Team A,,100,"Monday, 3 March 2031, 9:05 AM",
+Participant 203,Cy,Submitted,Team B,,100,-,
+"""
+
+
+def test_each_member_of_a_group_gets_its_mark_which_is_typed_once(tmp_path, capsys):
+    files = {moodle("Team A", 203): answered(), moodle("Team B", 201): proof("Ours.")}
+    folder = set_marks(tmp_path, "a", files, sheet=TEAMS)
+    typed = rows(folder / "by-hand.csv")
+    assert {row["student"] for row in typed} == {"Ada", "Cy"}
+    save(folder / "by-hand.csv", [r | {"mark": 2 if r["student"] == "Ada" else 4} for r in typed])
+    assert [row["total"] for row in totals(folder.parent).values()] == ["16", "16", "22"]
+    assert [row[2] for row in cells(folder / "upload/a.csv")] == [
+        "Grade",
+        "40.00",
+        "40.00",
+        "55.00",
+    ]
+    assert cells(folder / "upload/a.csv")[0][3:] == ["Last modified (grade)"]
+    assert "Upload the sheet first" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("is_listed_late", [False, True])
+def test_a_groups_number_is_nobodys(is_listed_late, tmp_path, capsys):
+    files = {moodle("Team A", 2): answered(), moodle("Ada", 1): answered()}
+    if is_listed_late:
+        set_marks(tmp_path, "a", files)
+    sheet = worksheet((1, "Ada", "a@example.org"), (2, "Bo", "b@example.org"))
+    folder = set_marks(tmp_path, "a", files, sheet=sheet)
+    assert totals(folder.parent)["Bo"]["hw2"] == "" and len(cells(folder / "upload/a.csv")) == 2
+    assert ("not on the class list" if is_listed_late else "group work") in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("names", [("", "", ""), ("Full name,", "Ada,", "Bo,")])
+def test_blind_marking_with_overrides(names, tmp_path):
+    sheet = """Identifier,{}Status,Allow from,Due date,Cut-off date,Grade,Maximum grade,Modified
+Participant 1,{}Submitted,,"3 March 2031, 9:05",,,40,-
+Participant 2,{}Late,,"4 March 2031, 9:05",,,40,-
+""".format(*names)
+    files = {moodle("Participant", k): answered() for k in (1, 2)}
+    folder = set_marks(tmp_path, "a", files, sheet=sheet.encode())
+    wanted = ["Ada", "Bo"] if names[0] else ["Participant 1", "Participant 2"]
+    assert list(totals(folder.parent)) == wanted
+    assert [row[-2] for row in cells(folder / "upload/a.csv")] == ["Grade", "25.00", "25.00"]

@@ -1,6 +1,7 @@
 """A lecturer's week: marking, marks by hand, late work, the gradebook and the feedback."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -225,7 +226,10 @@ def test_sets_and_late_work_meet_in_the_gradebook(week, tmp_path, capsys):
         "cy": {"hw2": "", "hw3": "13", "total": "13"},
     }
     printed = capsys.readouterr().out
-    assert "week: 6 hand marks are below full" in printed and "week counts" in printed
+    assert "week: 6 hand marks are below full" in printed and "bo handed in hw2 for hw3" in printed
+    mark_all(folder.parent / "downloaded again", "4")
+    assert totals(folder.parent)["bo"]["hw2"] == "22"
+    assert "downloaded again counts" in capsys.readouterr().out
 
 
 def test_a_new_version_puts_an_overruling_in_doubt(week):
@@ -252,14 +256,30 @@ def test_work_that_went_astray_never_reads_as_a_low_total(week, tmp_path):
         "bo (1).ipynb": b'{"cells": [',
         "cy.ipynb": answered("hw3"),
     }
-    grade(hand_in(tmp_path / "again/week", files), folder.parent)  # a download with the same name
-    mark_all(folder, "4")
+    again = grade(hand_in(tmp_path / "again/week", files), folder.parent)  # of the same name
+    mark_all(again, "4")
     late = hand_in(tmp_path / "late", {"di.ipynb": b"", "ed.ipynb": b""})
     grade(late, folder.parent, year=YEAR)
     shown = totals(folder.parent)
-    assert shown["ada"]["hw2"] == shown["bo"]["hw2"] == "22" and shown["cy"]["hw3"] == "22"
+    assert shown["ada"]["hw2"] == shown["bo"]["hw2"] == "25" and shown["cy"]["hw3"] == "22"
     assert shown["di"]["total"] == "incomplete"
-    assert rows(folder / "marks.csv")[1]["note"] == "it is hw2 that was handed in"
+    assert rows(again / "marks.csv")[0]["note"] == "it is hw2 that was handed in"
+
+
+def test_another_set_counts_only_when_the_lecturer_says_so(week, tmp_path, capsys):
+    _, folder = week
+    files = {"ada.ipynb": answered(changes={"hw2-3-answer": "answer_3 = 1"})}
+    files |= {f"{name}.ipynb": answered("hw3") for name in ("bo", "cy")}
+    following = grade(hand_in(tmp_path / "next", files), folder.parent)
+    mark_all(folder)
+    assert totals(folder.parent)["ada"] == {"hw2": "25", "hw3": "incomplete", "total": "incomplete"}
+    file, student = re.search(
+        r'SUBMISSIONS="(.*)" STUDENT="(.*)"', capsys.readouterr().out
+    ).groups()
+    mark_all(following, "0")
+    assert totals(folder.parent)["ada"] == {"hw2": "25", "hw3": "0", "total": "25"}
+    assert grade(Path(file), folder.parent, student=student) == folder
+    assert "answer_3 = 1" in words(folder / "feedback/ada hw2.html")
 
 
 def test_the_marker_sees_each_version_of_a_proof(week):

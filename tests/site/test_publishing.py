@@ -65,7 +65,7 @@ def test_a_lone_notebook_installs_what_it_lacks_once(published, tmp_path):
     python = tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"
     notebook = nbformat.read(published / "student/03-gaussian.ipynb", 4)
     installer, *cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    environment = os.environ | {"PIP_NO_COMPILE": "1", "MPLBACKEND": "agg"}
+    environment = os.environ | {"PIP_COMPILE": "0", "MPLBACKEND": "agg"}
 
     def run(*sources):
         command = [python, "-c", "\n".join(sources)]

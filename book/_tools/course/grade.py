@@ -89,17 +89,25 @@ def _mark_what_is_due(folder: Folder, is_confined: bool) -> None:
         pool.shutdown(cancel_futures=True)
 
 
+def _is_waiting(path: Path, grades: Path) -> bool:
+    return path.name == "waiting" and path.parent.parent == grades
+
+
+def _own_folder(path: Path, usual: str) -> Path:
+    """Canvas gives every download the same name, so another set gets a folder beside the first."""
+    is_taken = usual and Folder.is_at(path) and (held := Folder(path).sets) and usual not in held
+    return path.with_name(f"{path.name} {usual}") if is_taken else path
+
+
 def _folder_for(source: Path, grades: Path, usual: str, is_late: bool, student: str) -> Path:
     """A download has a folder of its own name. Late work joins the class's folder for its set."""
     if grades.is_relative_to(source):
         raise CourseError(f"the marks go in {grades}, so keep the submissions apart from it")
-    if source.is_relative_to(grades):
-        return grades / source.relative_to(grades).parts[0]
-    own = grades / layouts.folder_name(source)
+    own = _own_folder(grades / layouts.folder_name(source), usual)
     if not is_late or (Folder.is_at(own) and source.suffix.lower() != ".ipynb" and not student):
         return own
     folders = [Folder(path) for path in sorted(grades.glob("*")) if Folder.is_at(path)]
-    fitting = [folder for folder in folders if folder.usual_set == usual or not usual]
+    fitting = [folder for folder in folders if usual in folder.sets or not usual]
     if len(fitting) > 1 and student:
         fitting = [each for each in fitting if intake.roll_of(each).called(student)] or fitting
     if len(fitting) > 1:
@@ -145,7 +153,10 @@ def grade(source: Path, grades: Path, options: Options) -> Path:
         submissions = layouts.collect(source, Path(scratch), bool(options.student))
         contents = [matching.contents_of(one, options.year or 0) for one in submissions]
         usual = matching.usual_set(submissions, contents)
-        path = _folder_for(source, grades, usual, len(submissions) == 1, options.student or "")
+        if path := next((up.parent for up in source.parents if _is_waiting(up, grades)), None):
+            usual = Folder(path).usual_set or usual
+        else:
+            path = _folder_for(source, grades, usual, len(submissions) == 1, options.student or "")
         if path.exists() and any(path.iterdir()) and not Folder.is_at(path):
             raise CourseError(
                 f"{path} holds marks from an earlier version, or other files, which are never "
@@ -155,7 +166,7 @@ def grade(source: Path, grades: Path, options: Options) -> Path:
         by_hand.read(path / "by-hand.csv", folder.records, folder.settings.western)
         _remember(folder, options, [year for each in contents for year in each.years], usual)
         _find_edition(folder, [stamp for each in contents for stamp in each.stamps], options)
-        intake.take(folder, submissions, contents, options.student)
+        intake.take(folder, submissions, usual, options.student)
     _mark_what_is_due(folder, not options.unconfined)
     reports.write(folder)
     reports.tell_shared_identifiers(folder.records)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import ROOT
 from . import CourseError, as_command
-from .marks import by_hand, earlier_formats, reports, sheets, uploads
+from .marks import by_hand, earlier_formats, intake, reports, sheets, uploads
 from .marks.folder import Folder
 from .marks.records import Record
 from .material import sets
@@ -21,6 +21,7 @@ _INCOMPLETE = "incomplete"
 class _Entry:
     folder: str
     record: Record
+    has_work: bool = True
 
 
 def _entries(grades: Path, open_questions: list[str]) -> Iterator[_Entry]:
@@ -29,6 +30,9 @@ def _entries(grades: Path, open_questions: list[str]) -> Iterator[_Entry]:
             reports.write(folder := Folder(path))
             uploads.write(folder)
             records = folder.records
+            for homework in sorted(folder.sets):
+                absent = intake.without_work(folder, homework)
+                yield from (_Entry(path.name, record, has_work=False) for record in absent)
             open_questions += [f"whose is {path.name}/{entry.name}?" for entry in folder.waiting]
             open_questions += [f"the rest of {path.name}"] * folder.settings.is_taking_in
         elif (path / "marks.csv").exists():
@@ -126,7 +130,7 @@ def write(grades: Path) -> None:
         raise CourseError(f"{grades} holds no marks; run `make grade` first")
     rows, counted = [], []
     for name in sorted(people, key=str.casefold):
-        work = _by_set(people[name])
+        work = _by_set([entry for entry in people[name] if entry.has_work])
         counted += [replace(record, student=name) for record in work.values()]
         marks = {homework: record.total for homework, record in work.items()}
         total = None if None in marks.values() else sum(filter(None, marks.values()))

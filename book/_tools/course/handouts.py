@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from .. import ROOT
 from ..executing import executed
 from . import CourseError, as_command
-from .material import exam, private, sets, syllabus
+from .material import exam, papers, private, sets, syllabus, workload
 from .material.sets import ProblemSet
 from .material.syllabus import Course
 
@@ -36,6 +36,7 @@ def _headed(notebook: NotebookNode, problem_set: ProblemSet, course: Course) -> 
         problem_set.automatic_points,
         notebook.cells[0].source.partition("\n"),
     )
+    rest = workload.restated(rest, problem_set)
     heading = re.sub(r"[\\`*_\[\]<>$&#]", r"\\\g<0>", course.heading)
     points = automatic + problem_set.hand_points
     worth = f"It has {points:g} points, of which a program marks {automatic:g}."
@@ -57,7 +58,7 @@ def _solved(problem_set: ProblemSet, course: Course) -> NotebookNode:
 
 
 def build(target: Path, course: Course, folder: Path, main: str = "", resit: str = "") -> None:
-    """`folder` is the private one. `main` and `resit` name questions, in place of the draw."""
+    """`folder` is the private one. `main` and `resit` name questions, or ask for a draw."""
     secret = private.prepare(folder)
     edition = private.edition(folder, course)
     for name, _ in edition.own:
@@ -66,10 +67,17 @@ def build(target: Path, course: Course, folder: Path, main: str = "", resit: str
     work = [sets.load(name, course.year, edition) for name in course.sets]
     for problem_set in work:
         _check(problem_set, course)
-    named = (names.replace(",", " ").split() for names in (main, resit))
-    papers = exam.papers(course, secret, private.texts(folder / "questions"), *named)
+    questions = exam.this_years_bank(course, secret, private.texts(folder / "questions"))
+    seed = private.derived(secret, "draw", course.year)
+    asked = papers.Choice(*(names.replace(",", " ").split() for names in (main, resit)))
+    made = papers.as_made(folder, target / "exam", course.year, questions, course.lectures, seed)
+    choice = papers.choose(asked, made, questions, course.lectures, seed)
+    pages = exam.papers(course, secret, questions, choice)
+    if made.main and not asked.main:
+        print(f"The main paper is kept from before. For another, add MAIN={papers.DRAW}.")
     keys = [_solved(problem_set, course) for problem_set in work]
 
+    papers.remember(folder, course.year, choice)
     private.remember(folder, course.year, edition)
     for part in ("students", "solutions", "exam"):
         shutil.rmtree(target / part, ignore_errors=True)
@@ -80,7 +88,7 @@ def build(target: Path, course: Course, folder: Path, main: str = "", resit: str
             _headed(problem_set.handout, problem_set, course), target / "students" / file
         )
         nbformat.write(key, target / "solutions" / file)
-    exam.write(target / "exam", papers)
+    exam.write(target / "exam", pages)
 
 
 if __name__ == "__main__":

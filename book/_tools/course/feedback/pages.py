@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ..marks import by_hand
 from ..marks.folder import Folder
-from ..marks.records import HandMark, Record
+from ..marks.records import HandMark, Record, first_of_group
 from ..marks.sheets import write_whole
 from ..material.sets import Problem
 from ..submissions import names, notebooks
@@ -173,12 +173,13 @@ def _top_of_proof(proof: Problem) -> str:
 def write(folder: Folder) -> None:
     labels, path = by_hand.labels(folder.records), folder.path
     proof_pages: dict[str, list[str]] = {}
-    for record in folder.records:
+    for record in (everyone := folder.records):
         feedback = _feedback(path, record, _cells(path, record))
         write_whole(
             path / "feedback" / f"{record.file_name}.html", feedback.encode(errors="replace")
         )
-        for proof in record.problem_set.proofs if record.homework else []:
+        is_marked = record.homework and first_of_group(record, everyone) is record
+        for proof in record.problem_set.proofs if is_marked else []:
             sections = proof_pages.setdefault(proof.id, [_top_of_proof(proof)])
             sections.append(_answer(path, record, proof, labels[record.student].removeprefix("'")))
     for name, sections in proof_pages.items():

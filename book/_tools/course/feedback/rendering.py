@@ -14,6 +14,7 @@ from string import Template
 from typing import Any
 from urllib.parse import unquote
 
+import nbformat
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -164,6 +165,19 @@ def _frame() -> tuple[Template, dict[str, str]]:
     script = (_HERE / "page.js").read_text("utf-8") + mathjax.read_text("utf-8")
     seal = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template((_HERE / "page.html").read_text("utf-8")), {"script": script, "seal": seal}
+
+
+def as_notebook(page: str) -> str:
+    """One of our pages as a notebook's output. Jupyter typesets the formulas itself."""
+    body = page.partition("<body>")[2].partition("<script>")[0]
+    shown = nbformat.v4.new_output("display_data", {"text/html": body})
+    cell = nbformat.v4.new_code_cell(
+        "# Your feedback is below. Do not run this cell.", id="feedback"
+    )
+    cell.outputs = [shown]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": kernel})
+    return str(nbformat.writes(notebook))
 
 
 def page(title: str, body: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import CourseError
 from . import earlier_formats, sheets
 from .folder import Folder
-from .records import HandMark, Record, digest, file_digest, versioned
+from .records import HandMark, Record, digest, file_digest, first_of_group, versioned
 from .sheets import Row, Table
 
 _COLUMNS = ["student", "problem", "mark", "out of", "comment"]
@@ -98,11 +98,16 @@ def _take(row: Row, records: list[Record], typed: Typed) -> None:
             points |= _answers(record)
     if row["problem"] not in points:
         raise ValueError(f"the problem must be one of {', '.join(points)}")
-    entry = HandMark(_mark(row, points[row["problem"]]), row["comment"])
-    earlier = typed.get((student, row["problem"]), HandMark())
+    label, full = row["problem"], points[row["problem"]]
+    if "-automatic" in label and re.fullmatch(r"\d+([.,]\d*)?", row["out of"]):
+        # Dropping a problem changes this total. A mark out of the old one must be given again.
+        if (then := float(row["out of"].replace(",", "."))) != full:
+            label, full = f"{label} out of {then:g}", then
+    entry = HandMark(_mark(row, full), row["comment"])
+    earlier = typed.get((student, label), HandMark())
     if HandMark() not in (earlier, entry) and earlier != entry:
         raise ValueError("an earlier row says otherwise about the same answer")
-    typed[student, row["problem"]] = earlier if entry == HandMark() else entry
+    typed[student, label] = earlier if entry == HandMark() else entry
 
 
 def _refuse_two_readings(comment: str, encoding: str) -> None:
@@ -111,6 +116,23 @@ def _refuse_two_readings(comment: str, encoding: str) -> None:
     western, central = (saved.decode(page, "replace") for page in ("cp1252", "cp1250"))
     if western != central and re.search(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z]", saved):
         raise ValueError(f"the comment may be {western!r} or {central!r}; save it as CSV UTF-8")
+
+
+def _typed_for(record: Record, typed: Typed) -> dict[str, HandMark]:
+    return {
+        label: entry
+        for (student, label), entry in typed.items()
+        if student == record.student and label.startswith(f"{record.homework}-")
+    }
+
+
+def _apply(entries: dict[str, HandMark], record: Record) -> None:
+    outdated = {label.partition(" out of ")[0] for label in entries if " out of " in label}
+    for label, entry in (dict.fromkeys(outdated, HandMark()) | entries).items():
+        before, record.by_hand[label] = record.by_hand.get(label, HandMark()), entry
+        if before.mark is not None and entry.mark is None:
+            cause = "was out of another total" if label in outdated else "has been emptied"
+            print(f"{record.student}, {label}: the mark {before.mark:g} {cause}.")
 
 
 def read(path: Path, records: list[Record], western: str) -> Typed:
@@ -128,11 +150,8 @@ def read(path: Path, records: list[Record], western: str) -> Typed:
             whose = f"{row['student']}, {row['problem']}"
             raise CourseError(f"{path}, row {number} ({whose}): {error}") from None
     for record in records:
-        for label in _answers(record):
-            before = record.by_hand.get(label, HandMark())
-            entry = record.by_hand[label] = typed.get((record.student, label), before)
-            if before.mark is not None and entry.mark is None:
-                print(f"{record.student}, {label}: the mark {before.mark:g} has been emptied.")
+        group = _typed_for(first_of_group(record, records), typed)
+        _apply(group | _typed_for(record, typed), record)
     return typed
 
 
@@ -140,6 +159,8 @@ def _missing_rows(records: list[Record], typed: Typed) -> list[Row]:
     """They are ordered as the pages of proofs are: by problem, and then by student."""
     rows, names = [], labels(records)
     for record in records:
+        if first_of_group(record, records) is not record:
+            continue
         for problem, points in record.points.items():
             label, entry = record.label(problem), record.hand_mark(problem)
             is_wanted = problem != record.automatic or record.needs_a_look

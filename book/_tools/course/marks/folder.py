@@ -16,7 +16,7 @@ from . import earlier_formats
 from .records import HandMark, Record
 from .sheets import write_whole
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 @dataclass
@@ -82,6 +82,11 @@ class Folder:
     def usual_set(self) -> str:
         votes = Counter(record.homework for record in self.records if not record.stray)
         return max(filter(None, votes), key=votes.__getitem__, default="")
+
+    @property
+    def sets(self) -> set[str]:
+        """One, except in a folder where two downloads of the same name were once marked."""
+        return {record.homework for record in self.records if not record.stray} - {""}
 
     @property
     def waiting(self) -> list[Path]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from .. import CourseError
 from ..submissions import matching, names, notebooks, unpacking
 from ..submissions.layouts import Submission
-from ..submissions.matching import Contents, Roll
+from ..submissions.matching import Roll
 from . import class_list
 from .folder import Folder
 from .records import Record, content_of, digest, file_digest
@@ -19,12 +19,14 @@ def roll_of(folder: Folder) -> Roll:
     roll = Roll({record.student: record.account for record in folder.records})
     if not folder.settings.class_list:
         return roll
-    listed = list(class_list.read(folder.own_files / folder.settings.class_list).students)
+    sheet = class_list.read(folder.own_files / folder.settings.class_list)
+    listed, roll.groups, roll.no_name = list(sheet.students), sheet.groups, sheet.no_name
     for student in listed:
         known = [
             label
             for label, account in roll.students.items()
-            if Roll({label: student}).with_number(account)
+            if account == student
+            or Roll({label: student}, no_name=roll.no_name).with_number(account)
             or (
                 not account.number and [s for s in listed if names.is_called(s, label)] == [student]
             )
@@ -34,6 +36,15 @@ def roll_of(folder: Folder) -> Roll:
         record.account = roll.students[record.student]
     roll.is_closed = True
     return roll
+
+
+def without_work(folder: Folder, homework: str) -> list[Record]:
+    """An empty record for everyone on the class list who has none for this set."""
+    return [
+        Record(label, account, homework, folder.settings.year, [], "")
+        for label, account in roll_of(folder).students.items()
+        if folder.settings.class_list and not folder.record(label, homework)
+    ]
 
 
 def _answers(record: Record, files: dict[str, Path]) -> dict[str, str]:
@@ -71,8 +82,8 @@ def _with_earlier_files(late: Submission, before: Record, folder: Folder) -> Sub
     return replace(late, files=files)
 
 
-def _records(student: str, roll: Roll, work: Submission, usual: str, year: int) -> list[Record]:
-    """One for the usual set, and one for each other set that was handed in."""
+def _record(student: str, roll: Roll, work: Submission, usual: str, year: int) -> Record:
+    """A notebook for another set earns nothing here. It is kept for the lecturer to decide."""
     contents = matching.contents_of(work, year)
     by_set, notes = contents.by_set(usual), [*contents.faults]
     if not by_set and not notes:
@@ -82,18 +93,17 @@ def _records(student: str, roll: Roll, work: Submission, usual: str, year: int) 
         )
     if work.is_late:
         notes.append("Canvas marked it late")
-    instead = [] if usual in by_set else list(by_set)
-    by_set.setdefault(usual, [])
-    found = []
-    for homework, files in by_set.items():
-        account, content = roll.students[student], content_of(work.files)
-        record = Record(student, account, homework, year, list(work.files), content)
-        record.notebook, *record.rivals = files or [""]
-        record.stray, record.prefix = homework != usual or bool(instead), work.prefix
-        record.is_partial = bool(contents.faults)
-        record.notes = notes + [f"it is {name} that was handed in" for name in instead if not files]
-        found.append(record)
-    return found
+    usual = usual or next(iter(by_set), "")
+    files = by_set.pop(usual, [])
+    content = content_of(work.files)
+    record = Record(student, roll.students[student], usual, year, list(work.files), content)
+    record.notebook, *record.rivals = files or [""]
+    record.stray, record.prefix = bool(by_set) and not files, work.prefix
+    record.is_partial, record.notes = bool(contents.faults), notes
+    record.other_sets = {other: found[0] for other, found in by_set.items()}
+    for other in by_set:
+        notes.append(f"{other} was handed in too" if files else f"it is {other} that was handed in")
+    return record
 
 
 def _keep(record: Record, files: dict[str, Path], folder: Folder, is_late: bool) -> None:
@@ -152,15 +162,17 @@ def _settle(placed: dict[str, Path], folder: Folder, is_named: bool) -> None:
             shutil.rmtree(entry)
 
 
-def take(
-    folder: Folder, submissions: list[Submission], contents: list[Contents], named: str | None
-) -> None:
-    """`named` is the student that the lecturer gave, for one submission."""
+def take(folder: Folder, submissions: list[Submission], usual: str, named: str | None) -> None:
+    """`usual` is the set, if known. `named` is the student that the lecturer gave, if any."""
     roll, year = roll_of(folder), folder.settings.year
     company = [submission.student for submission in submissions if submission.student.number]
-    if roll.is_closed and len(company) > 1 and not any(map(roll.with_number, company)):
-        raise CourseError("nobody in the download is on the class list; is it this assignment's?")
-    usual = matching.usual_set(submissions, contents) or folder.usual_set
+    is_listed = any(roll.with_number(each) or roll.in_group(each) for each in company)
+    if roll.is_closed and len(company) > 1 and not is_listed:
+        raise CourseError(
+            "nobody in the download is on the class list; is it this assignment's? If so, this "
+            "looks like group work, which needs a worksheet that lists the groups"
+        )
+    usual = usual or folder.usual_set
     if named:
         roll.named(named)
     for record in filter(folder.is_whole, folder.records):
@@ -171,10 +183,12 @@ def take(
     folder.save_settings()
     by_student: dict[str, Submission] = {}
     for submission in sorted(submissions, key=lambda one: not one.student.number):
-        student = roll.named(named) if named else matching.student_of(submission, roll, company)
-        if student is None:
+        owners = [roll.named(named)] if named else roll.in_group(submission.student)
+        if not owners and (student := matching.student_of(submission, roll, company)):
+            owners = [student]
+        if not owners:
             _ask(submission, folder)
-        else:
+        for student in owners:
             together = by_student.setdefault(student, replace(submission, files={}))
             together.files |= submission.files
 
@@ -183,8 +197,7 @@ def take(
         is_late = len(submissions) == 1 and (bool(named) or not work.student.number)
         if is_late and before and folder.is_whole(before):
             work = _with_earlier_files(work, before, folder)
-        for record in _records(student, roll, work, usual, year):
-            _keep(record, work.files, folder, is_late)
+        _keep(_record(student, roll, work, usual, year), work.files, folder, is_late)
         _settle(handed_in, folder, bool(named))
     folder.settings.is_taking_in = False
     folder.save_settings()

@@ -42,6 +42,7 @@ class Record:
     answers: dict[str, str] = field(default_factory=dict)  # a digest of each, by the problem
     versions: dict[str, list[str]] = field(default_factory=dict)  # every digest so far
     by_hand: dict[str, HandMark] = field(default_factory=dict)  # by `label`
+    other_sets: dict[str, str] = field(default_factory=dict)  # files that do not count, by the set
     edition: Edition = Edition()  # its folder's, and stored there
 
     @property
@@ -119,8 +120,21 @@ def content_of(files: dict[str, Path]) -> str:
     return digest(sorted(map(file_digest, files.values())))
 
 
+def first_of_group(record: Record, everyone: list[Record]) -> Record:
+    """Members of a group in Moodle share a folder, so its answers are marked by hand only once."""
+
+    def work(each: Record) -> tuple[object, ...]:
+        return each.prefix, each.homework, each.content, each.versions
+
+    if "_assignsubmission_" not in record.prefix:
+        return record
+    group = [other for other in everyone if work(other) == work(record)]
+    return min(group, key=lambda member: member.received, default=record)
+
+
 def same_identifier(record: Record, others: list[Record]) -> list[str]:
     """The other students whose lab has this one's identifier, and so its numbers."""
     lab = record.homework, record.result.identifier
     names = {other.student for other in others if (other.homework, other.result.identifier) == lab}
-    return sorted(names - {record.student}) if record.result.identifier else []
+    group = {other.student for other in others if record.prefix and other.prefix == record.prefix}
+    return sorted(names - group - {record.student}) if record.result.identifier else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .. import CourseError
 from ..feedback import pages
-from . import by_hand, records, sheets
+from . import by_hand, intake, records, sheets
 from .folder import Folder
 from .records import Record
 
@@ -32,10 +32,8 @@ def _notes(record: Record, everyone: list[Record]) -> Iterator[str]:
         yield "it is not yet marked; run `make grade` again"
     if record.result.in_doubt:
         yield f"our run earns {record.result.mark:g}; give the mark in by-hand.csv"
-    if record.notebook and all(
-        other.stray for other in everyone if other.student == record.student
-    ):
-        yield "most of this class handed in another set"
+    if (first := records.first_of_group(record, everyone)) is not record:
+        yield f"the group's hand marks are under {first.student}"
     if record.student.endswith(f"({record.account.number})"):
         yield "another student has the same name"
     if twins := records.same_identifier(record, everyone):
@@ -75,8 +73,19 @@ def _tell_what_waits(folder: Folder) -> None:
     for record in folder.records:
         for label in _changed(record):
             print(f"Look again at {record.student}, {label}: the answer has changed.")
-        if record.result.in_doubt and record.hand_mark(record.automatic).mark is None:
-            print(f"Look at {record.student}, {record.label(record.automatic)}: see marks.csv.")
+        if record.homework and record.needs_a_look:
+            if record.hand_mark(record.automatic).mark is None:
+                print(f"Look at {record.student}, {record.label(record.automatic)}: see marks.csv.")
+        for other, file in record.other_sets.items():
+            print(
+                f"{record.student} handed in {other} for {record.homework}, so it does not count."
+            )
+            print(f"To make it their {other}, in place of any earlier one, run:")
+            copy = folder.path / record.copy_of(file)
+            print(f'  make grade SUBMISSIONS="{copy}" STUDENT="{record.student}"')
+    for homework in sorted(folder.sets):
+        if absent := [record.student for record in intake.without_work(folder, homework)]:
+            print(f"{homework}: there is no work from {'; '.join(absent)}.")
     for entry in folder.waiting:
         question = entry / ".question"
         reason = f" We ask because {question.read_text('utf-8')}." if question.exists() else ""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
 
 import chardet
 
@@ -39,8 +40,9 @@ def write_whole(path: Path, data: bytes) -> None:
         raise CourseError(f"{path} cannot be written; close it, and run this again") from error
 
 
-def as_csv(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
-    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
+def as_csv(rows: Iterable[Sequence[str]], separator: str = ",", quote_all: bool = False) -> str:
+    quoting: Final = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
     return text.getvalue()
 
 

@@ -16,6 +16,7 @@ from ... import punctuation
 from ...executing import executed
 from . import bank, private
 from .bank import Question, text_cell
+from .papers import Choice
 from .sets import for_year
 from .syllabus import Course
 
@@ -77,24 +78,26 @@ def _tell(name: str, questions: list[Question]) -> None:
         print(f"  Public, with their answers, like a textbook's: {', '.join(public)}.")
 
 
-def papers(
-    course: Course, secret: str, own: dict[str, str], main: list[str], resit: list[str]
-) -> dict[str, str]:
-    """Every page, by its file's name. `own` has the text of each of the lecturer's questions."""
-    order, numbers, practice_numbers = (
-        private.derived(secret, purpose, course.year) for purpose in ("draw", "exam", "practice")
-    )
+def this_years_bank(course: Course, secret: str, own: dict[str, str]) -> dict[str, Question]:
+    """The bank with this year's numbers. `own` has the text of each of the lecturer's questions."""
     theirs = {name: bank.own(name, text) for name, text in own.items()}
-    source = for_year(bank.SOURCE, numbers)
-    main, resit = bank.draw(bank.ours(source) | theirs, course.lectures, order, main, resit)
-    questions, rubric = bank.ours(executed(source)) | theirs, source.cells[0].source
+    source = for_year(bank.SOURCE, private.derived(secret, "exam", course.year))
+    return bank.ours(executed(source)) | theirs
+
+
+def papers(
+    course: Course, secret: str, questions: dict[str, Question], choice: Choice
+) -> dict[str, str]:
+    """Every page, by its file's name."""
+    practice_numbers = private.derived(secret, "practice", course.year)
+    rubric = for_year(bank.SOURCE, course.year).cells[0].source
     bookwork = bank.ours(executed(for_year(bank.SOURCE.with_name("exam.ipynb"), practice_numbers)))
     practice = [each for each in bookwork.values() if set(each.needs) <= course.lectures.keys()]
     pages = {}
     for name, answers, title, chosen in (
         ("exam", "answers", "practice paper", practice),
-        ("main", "main-answers", "examination", [questions[name] for name in main]),
-        ("resit", "resit-answers", "resit", [questions[name] for name in resit]),
+        ("main", "main-answers", "examination", [questions[name] for name in choice.main]),
+        ("resit", "resit-answers", "resit", [questions[name] for name in choice.resit]),
     ):
         if name != "exam":
             _tell(name, chosen)

@@ -19,6 +19,23 @@ class Roll:
 
     students: dict[str, Student] = field(default_factory=dict)
     is_closed: bool = False  # it is the class list
+    groups: dict[str, list[Student]] = field(default_factory=dict)  # as the class list has them
+    no_name: str = ""  # everyone's name under blind marking
+
+    def _has_the_name(self, student: Student, known: Student) -> bool:
+        """Moodle numbers its groups too, so there a number alone identifies nobody."""
+        return (
+            student.platform != "Moodle"
+            or names.agree(student.name, known.name)
+            or names.letters(student.name) == names.letters(self.no_name)
+        )
+
+    def in_group(self, student: Student) -> list[str]:
+        """The members, if this is no student but a group in Moodle."""
+        if student.platform != "Moodle" or self.with_number(student):
+            return []
+        members = self.groups.get(names.letters(student.name), [])
+        return [label for label, known in self.students.items() if known in members]
 
     def with_number(self, student: Student) -> list[str]:
         """Without its receipt, a Blackboard name is known only to end in the username."""
@@ -27,6 +44,7 @@ class Roll:
             label
             for label, known in self.students.items()
             if known.number and known.platform == student.platform
+            if self._has_the_name(student, known)
             if number == known.number.casefold()
             or (is_vague and known.platform == "Blackboard" and number.endswith(f"_{known.number}"))
         ]
@@ -67,6 +85,11 @@ def student_of(submission: Submission, roll: Roll, company: list[Student]) -> st
         submission.question = f"it fits {' and '.join(fitting)}"
     elif not submission.is_sure:
         submission.question = "its name does not say whose it is"
+    elif roll.is_closed and student.platform == "Moodle":
+        submission.question = (
+            "nobody on the class list has both its name and its number. It looks like group work, "
+            "which needs a worksheet that lists the groups"
+        )
     elif roll.is_closed:
         submission.question = "it fits nobody on the class list"
     elif unnumbered := [label for label in namesakes if not roll.students[label].number]:

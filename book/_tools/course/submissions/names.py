@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -91,6 +92,17 @@ def spelling(name: str) -> str:
     """The same for `Ada Lovelace`, `ada_lovelace_hw2` and `Lovelace, Ada`."""
     last, comma, first = without_set_name(name).partition(", ")
     return re.sub(r"[\s_.,-]", "", first + last if comma else last).casefold()
+
+
+def letters(name: str) -> str:
+    """What is left of a name in any file's name: no spaces, punctuation or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name))).casefold()
+
+
+def agree(in_folder: str, listed: str) -> bool:
+    """Moodle may write a name in another order, or with more words, in a folder's name."""
+    first, second = ({*map(letters, name.split())} - {""} for name in (in_folder, listed))
+    return letters(in_folder) == letters(listed) or first <= second or second <= first
 
 
 def is_called(student: Student, name: str) -> bool:
