@@ -10,7 +10,8 @@ from playwright.sync_api import sync_playwright
 
 @pytest.fixture(scope="session")
 def browser():
-    names = "chromium", "chromium-browser", "google-chrome"
+    # The first is the same engine with no window, and opens a page a third faster.
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
     program = next(filter(None, map(shutil.which, names)), None)
     if not program:
         pytest.exit("These tests need chromium on the PATH.", returncode=1)
