@@ -8,10 +8,12 @@ from inspection import SITE
 from playwright.sync_api import sync_playwright
 
 
-@pytest.fixture(scope="session")
-def browser():
-    # The first is the same engine with no window, and opens a page a third faster.
-    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+@pytest.fixture(scope="module")
+def browser(request):
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    # The shell opens a page a third faster, but prints differently from a reader's browser.
+    if request.path.name not in ("test_slides.py", "test_printing.py"):
+        names.insert(0, "chromium-headless-shell")
     program = next(filter(None, map(shutil.which, names)), None)
     if not program:
         pytest.exit("These tests need chromium on the PATH.", returncode=1)
