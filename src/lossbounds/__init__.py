@@ -11,7 +11,8 @@ _HOMES = {
     ".bounds": ["bounds"],
     ".problems": ["problems"],
     ".averages": ["shifted_forecast", "suffix_forecast"],
-    ".certificate": ["Certificate", "certify"],
+    ".certificate": ["Certificate"],
+    ".certifying": ["certify", "certify_fitted"],
     ".conversion": ["Conversions", "conversion_excess_risk"],
     ".density": [
         "bayes_excess_risk",
@@ -26,7 +27,7 @@ _HOMES = {
     ".experiments": ["Comparison", "compare", "descent_experiment"],
     ".forecaster": ["regret", "vovk_forecast"],
     ".kernel": ["KernelForsterWarmuth"],
-    ".losses": ["Loss", "hinge_loss", "log_loss", "logistic_loss", "square_loss"],
+    ".losses": ["Loss", "hinge_loss", "log_loss", "logistic_loss", "square_loss", "zero_one_loss"],
     ".martingale": ["azuma_bound", "betting_bound"],
     ".online": ["Averaged", "online_predictions"],
     ".opponent": ["WorstCase", "worst_case"],

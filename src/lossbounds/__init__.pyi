@@ -3,7 +3,8 @@ from . import problems as problems
 from .averages import shifted_forecast as shifted_forecast
 from .averages import suffix_forecast as suffix_forecast
 from .certificate import Certificate as Certificate
-from .certificate import certify as certify
+from .certifying import certify as certify
+from .certifying import certify_fitted as certify_fitted
 from .conversion import Conversions as Conversions
 from .conversion import conversion_excess_risk as conversion_excess_risk
 from .density import bayes_excess_risk as bayes_excess_risk
@@ -28,6 +29,7 @@ from .losses import hinge_loss as hinge_loss
 from .losses import log_loss as log_loss
 from .losses import logistic_loss as logistic_loss
 from .losses import square_loss as square_loss
+from .losses import zero_one_loss as zero_one_loss
 from .martingale import azuma_bound as azuma_bound
 from .martingale import betting_bound as betting_bound
 from .online import Averaged as Averaged

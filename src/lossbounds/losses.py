@@ -127,6 +127,37 @@ def _named(name: str, value: _Formula, derivative: _Formula, doc: str, labels: A
     return loss
 
 
+def as_labels(values: Any, name: str) -> Any:
+    """A row of labels of any kind, none of them missing."""
+    import pandas as pd
+
+    labels = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
+    if labels.ndim != 1:
+        raise ValueError(f"{name} must have one label for each row, not the shape {labels.shape}")
+    if (is_missing := pd.isna(labels)).any():
+        raise ValueError(f"{name} has no label in row {is_missing.argmax()}, counting from 0")
+    return labels
+
+
+def zero_one_loss(prediction: ArrayLike, y: ArrayLike) -> Array:
+    """1 for each wrong label, and 0 for each right one. Labels may be numbers or text.
+
+    It is not convex, so it serves :func:`certify_fitted` and nothing that averages or descends.
+    See :doc:`/book/beyond/14-certificates`.
+
+    >>> zero_one_loss(["cat", "dog", "owl"], ["cat", "owl", "owl"])
+    array([0., 1., 0.])
+    """
+    _labels.refuse_unaligned(prediction=prediction, y=y)
+    guessed, true = as_labels(prediction, "prediction"), as_labels(y, "y")
+    if guessed.shape != true.shape:
+        raise ValueError(f"prediction has shape {guessed.shape} but y has shape {true.shape}")
+    if len({isinstance(label, str) for label in [*guessed, *true]}) > 1:
+        raise ValueError("prediction and y must both be text, or both be numbers")
+    return np.asarray(guessed != true, dtype=float)
+
+
 square_loss = _named(
     "square_loss",
     lambda p, y: (p - y) ** 2,

@@ -109,3 +109,26 @@ def staked_bound(
     costs = stakes * guesses - np.log1p(stakes * (guesses - scaled))
     bound = (log_inverse_delta + costs.sum(axis=-1)) / stakes.sum(axis=-1)
     return float(loss_bound) * np.minimum(bound, 1), stakes
+
+
+def held_out_bound(losses: Array, loss_bound: float, *, delta: float) -> float:
+    r"""A bound on the mean of i.i.d. losses, such as those of one model on a test set.
+
+    A fixed risk allows the exactly fair bet :math:`1 + \lambda_t (R - \ell_t)`. The bound is the
+    least claim :math:`R` that the final wealth rejects. The highest wealth on the way would do too,
+    but it depends so much on the order that one fixed shuffle cannot make up for a sorted file.
+    """
+    from scipy.optimize import brentq
+
+    scaled = _scaled(losses, loss_bound)
+    target, t = -np.log(_checks.failure_probability(delta, "delta")), np.arange(1, len(scaled) + 1)
+    means = (1 / 2 + scaled.cumsum()) / (t + 1)
+    variances = (1 / 4 + np.cumsum((scaled - means) ** 2)) / (t + 1)
+    stakes = np.sqrt(2 * target / len(t) / np.append(1 / 4, variances[:-1]))  # from the past alone
+
+    def surplus(claim: float) -> float:
+        allowed = np.minimum(stakes, 0.99 / (1 - claim))  # so that the wealth stays positive
+        return float(np.log1p(allowed * (claim - scaled)).sum() - target)
+
+    highest = 1 - 1e-9
+    return loss_bound * (float(brentq(surplus, 0, highest)) if surplus(highest) > 0 else 1.0)

@@ -1,7 +1,6 @@
 """An opponent, which looks for the distribution on which a learner does worst."""
 
 import math
-import textwrap
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -57,7 +56,7 @@ class WorstCase:
             remarks.append("It still grows at the edge of the search, and may have no bound.")
         if math.isfinite(self.ratio):
             remarks.append("A search proves no upper bound: worse cases may exist.")
-        return "\n".join(lines + [textwrap.fill(remark, 70) for remark in remarks])
+        return "\n".join(lines + remarks)
 
 
 def _figure(value: float, small: str) -> str:

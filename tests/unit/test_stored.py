@@ -12,6 +12,10 @@ from sklearn.exceptions import InconsistentVersionWarning
 import lossbounds as lb
 
 
+def sentences(text):
+    return " ".join(text.split()).split(". ")
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("version", ["0.1.0"])
 def test_stored_predictors(version):
@@ -45,7 +49,7 @@ def test_every_path_of_every_predictor(every_kind):
                 [*predictor.coef_, predictor.intercept_], [*weights, intercept], 1e-9, 1e-12
             )
     certificate = every_kind["predictors"]["certificate"][0]
-    assert set(every_kind["printed"].splitlines()) <= set(str(certificate).splitlines())
+    assert all(sentence in str(certificate) for sentence in sentences(every_kind["printed"]))
     assert certificate.bound == every_kind["bound"]
 
 
@@ -86,7 +90,7 @@ def test_the_later_releases(release):
         if name in stored["weights"]:
             np.testing.assert_allclose(predictor.coef_, stored["weights"][name][0], 1e-9, 1e-12)
     for name, printed in stored["printed"].items():
-        assert printed.splitlines()[:2] == str(stored["predictors"][name][0]).splitlines()[:2]
+        assert sentences(printed)[0] == sentences(str(stored["predictors"][name][0]))[0]
     source, best = stored["distribution"]
     assert source.best_risk(radius=0.1) == pytest.approx(best)
     assert stored["estimate"].value == pytest.approx(lb.excess_risk(lb.Vovk(), source, 3).value)
