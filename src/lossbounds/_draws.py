@@ -43,6 +43,8 @@ class Draws:
 
 
 def _numbered(groups: Any, m: int) -> Any:
+    if isinstance(groups, str):
+        raise ValueError(f"groups must be the column itself, such as data[{groups!r}]")
     names = losses.as_labels(groups, "groups")
     if len(names) != m:
         raise ValueError(f"groups must name the group of each of {m} rows, but has {len(names)}")

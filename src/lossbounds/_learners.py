@@ -204,6 +204,10 @@ def predictions(fitted: Any, queries: Any) -> Array:
     if _labels.rows_of(answer) is not None and _labels.rows_of(queries) is not None:
         asked = _labels.as_labels(range(size))
         _labels.refuse_reordered(asked, answer.index, "the queries", "its prediction")
+    return one_number_each(answer, size)
+
+
+def one_number_each(answer: Any, size: int) -> Array:
     result = _checks.floats(answer, "its prediction")
     if result.size != size:
         raise ValueError(

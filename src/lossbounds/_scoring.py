@@ -1,7 +1,9 @@
 """How a certificate scores predictions: the range, the loss and its largest value."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,15 +20,32 @@ _NOT_CONVEX = (
 )
 
 
+class Fitted:
+    """A copy of someone's fitted model or function. It sees the rows under their own labels."""
+
+    def __init__(self, model: Any, probabilities: bool) -> None:
+        self.model, self.probabilities = copy.deepcopy(model), probabilities
+
+    def predict(self, X: Any) -> Any:
+        rows = copy.deepcopy(X)  # the model may overwrite them
+        if self.probabilities:
+            return self.model.predict_proba(rows) @ self.model.classes_
+        answer = getattr(self.model, "predict", self.model)(rows)
+        _labels.refuse_unaligned(X=X, prediction=answer)
+        return answer
+
+
 def predicted(model: Any, X: Any, outcome_range: Range | None) -> Any:
     """Labels as they are, or numbers clipped to the range. A float stands for that constant."""
     if outcome_range is None:
-        return losses.as_labels(
-            model.predict(_learners.take(X, np.arange(X.shape[0]))), "its prediction"
-        )
+        return losses.as_labels(model.predict(X), "its prediction")
     if isinstance(model, float):
-        return np.clip(np.full(X.shape[0], model), *outcome_range)
-    return np.clip(_learners.predictions(model, X), *outcome_range)
+        numbers = np.full(X.shape[0], model)
+    elif isinstance(model, Fitted):
+        numbers = _learners.one_number_each(model.predict(X), X.shape[0])
+    else:
+        numbers = _learners.predictions(model, X)
+    return np.clip(numbers, *outcome_range)
 
 
 @dataclass(frozen=True)
@@ -48,8 +67,14 @@ class Scoring:
                 "rate, give certify_fitted loss=zero_one_loss"
             )
         scoring = Scoring(loss, _checked_range(outcome_range))
-        table = scoring._table()
-        if not np.isfinite(table).all():
+        try:
+            table = scoring._table(scoring._grid())
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                "loss must take two arrays, (prediction, y), and give one value for each pair, as "
+                f"lossbounds.square_loss does; scikit-learn's metrics give a mean. It said: {error}"
+            ) from error
+        if not np.isfinite(scoring.largest):
             raise ValueError(
                 "loss is unbounded on outcome_range; for log_loss, keep the predictions away from "
                 "0 and 1, as with outcome_range=(0.01, 0.99)"
@@ -73,17 +98,27 @@ class Scoring:
         return f"mean {name}" if self.range else "error rate"
 
     @property
+    def remarks(self) -> tuple[str, ...]:
+        if self.range is None or getattr(self.loss, "_name", None):
+            return ()
+        return (f"It assumes that your loss is at most {self.largest:g} on the whole range.",)
+
+    @cached_property
     def largest(self) -> float:
         """It depends on the range alone, and never on the rows."""
-        return float(self._table().max()) if self.range else 1.0
+        if self.range is None:
+            return 1.0
+        # A table of costs for classes 0, 1, 2, ... is large only at whole numbers.
+        whole = np.clip(self._grid().round(), *self.range)
+        return float(self._table(np.union1d(self._grid(), whole)).max())
 
     def _grid(self) -> Array:
         assert self.range
         return np.linspace(*self.range, _GRID)
 
-    def _table(self) -> Array:
+    def _table(self, grid: Array) -> Array:
         """The loss of each prediction on the grid, with a row for each outcome."""
-        predictions, outcomes = np.meshgrid(self._grid(), self.labels or self._grid())
+        predictions, outcomes = np.meshgrid(grid, self.labels or grid)
         return self._of(predictions.ravel(), outcomes.ravel()).reshape(outcomes.shape)
 
     def _of(self, predictions: Any, outcomes: Any) -> Array:

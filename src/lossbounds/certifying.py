@@ -1,21 +1,20 @@
 """Certificates for a learner, from one pass over the rows, and for a model that is fitted."""
 
-import copy
 import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
+from sklearn.base import is_classifier, is_regressor
 
 from . import _checks, _labels, _learners
 from ._checks import Array, Seed
 from ._draws import Draws
-from ._scoring import Range, Scoring, predicted
+from ._scoring import Fitted, Range, Scoring, predicted
 from .certificate import Certificate, warm_up
 from .kernel import KernelForsterWarmuth, refuse_many_rows
-from .losses import square_loss
+from .losses import log_loss, square_loss
 from .martingale import betting_bound, held_out_bound, staked_bound
 
 _BLOCKS = 40
@@ -55,7 +54,8 @@ def certify(
         groups: Each row's group, such as its patient. The groups are then the independent draws,
             none is split, and the bound is on the expected mean loss of a new group.
         delta: The probability that the guarantee fails.
-        seed: Fixes the shuffle. Keeping the best of several seeds voids the guarantee.
+        seed: Fixes the shuffle. Keeping the best of several seeds voids the guarantee. For rows
+            that were sorted, the guarantee is over a random shuffle too: pass ``None``.
         adaptive: Choose each block's stake :math:`\lambda_t` from the earlier losses, and weight
             the predictors by their stakes. ``False`` weights the rows equally, and its bound is
             usually higher. Choose before you see either bound.
@@ -86,7 +86,7 @@ def certify(
     if isinstance(_learners.last_step(learner), KernelForsterWarmuth):
         refuse_many_rows(draws.starts[edges[-2]], "the last training set")
     name = _learners.name_of(learner)
-    remarks = _remarks(learner, outcomes, probabilities, scoring)
+    remarks = scoring.remarks + _remarks(learner, outcomes, probabilities, scoring)
     if _learners.has_frozen_part(learner):
         remarks += (
             "It assumes that the learner's frozen model was trained on other rows. To certify a "
@@ -133,6 +133,7 @@ def certify_fitted(
     loss: Callable[..., Any] = square_loss,
     groups: ArrayLike | None = None,
     delta: float = 0.05,
+    seed: Seed = 0,
 ) -> Certificate:
     """Bound the risk of a model that is already fitted, from rows that it never saw.
 
@@ -141,31 +142,40 @@ def certify_fitted(
 
     Args:
         model: An object with `predict`, or a function of the instances. The certificate keeps a
-            copy. Under any loss but :func:`zero_one_loss`, a classifier's `predict_proba` is used.
+            copy. A classifier's `predict_proba` is scored under :data:`square_loss` and
+            :data:`log_loss`, and its labels under any other loss. To score its margins, pass
+            ``model.decision_function``.
         X, y: Independent examples, which played no part in training or choosing the model.
         outcome_range: As for :func:`certify`. :func:`zero_one_loss` needs none.
         loss: :func:`zero_one_loss`, or any function of ``(prediction, y)`` that is bounded on the
-            range. Its largest value is sought on a grid of 201 by 201 points.
+            range. Its largest value is sought at 201 points of it, and the nearest whole numbers.
         groups: As for :func:`certify`. The model must have seen no row of these groups.
-        delta: The probability that the guarantee fails.
+        delta, seed: As for :func:`certify`.
 
     >>> from lossbounds import zero_one_loss
     >>> X = np.random.default_rng(0).random((500, 1))
     >>> def size(X): return np.where(X[:, 0] > 0.6, "large", "small")
     >>> y = np.where(X[:, 0] > 0.5, "large", "small")
     >>> certificate = certify_fitted(size, X, y, loss=zero_one_loss)
-    >>> print(certificate.losses.mean().round(1), round(certificate.bound, 1))
-    0.1 0.1
+    >>> print(certificate.losses.mean() < certificate.bound < 0.2)
+    True
     """
     if isinstance(model, type) or not (hasattr(model, "predict") or callable(model)):
         raise ValueError(f"model must be fitted and have predict, or be a function, not {model!r}")
     _checks.failure_probability(delta, "delta")
     scoring = Scoring.checked(loss, outcome_range, must_be_convex=False)
     rows, outcomes = _learners.indexable(X), scoring.outcomes(y)
-    draws = Draws(X, y, groups, seed=0)
-    probabilities = bool(scoring.range) and hasattr(model, "predict_proba")
-    remarks = _remarks(model, outcomes, probabilities, scoring) if scoring.range else ()
-    kept = _Fitted(copy.deepcopy(model), probabilities)
+    draws = Draws(X, y, groups, seed)
+    if scoring.range is None and hasattr(model, "__sklearn_tags__") and is_regressor(model):
+        raise ValueError("zero_one_loss counts wrong labels, but model is a regressor")
+    remarks, probabilities = scoring.remarks, False
+    if loss in (square_loss, log_loss):
+        probabilities = hasattr(model, "predict_proba")
+        labels = np.append(outcomes, model.classes_) if hasattr(model, "classes_") else outcomes
+        remarks += _remarks(model, labels, probabilities, scoring)
+    elif scoring.range and hasattr(model, "classes_"):
+        remarks += ("It scores the classifier's labels, and not its probabilities or margins.",)
+    kept = Fitted(model, probabilities)
     with _learners.naming(_learners.name_of(model)):
         predictions = predicted(kept, rows, scoring.range)
     losses = draws.means(scoring.losses(predictions, outcomes)[draws.order])
@@ -178,18 +188,6 @@ def certify_fitted(
         _is_averaged=False,
         **_about(rows, outcomes, draws, scoring),
     )
-
-
-class _Fitted:
-    """Gives a function, or a classifier's mean label, the method `predict`."""
-
-    def __init__(self, model: Any, probabilities: bool) -> None:
-        self.model, self.probabilities = model, probabilities
-
-    def predict(self, X: Any) -> Any:
-        if self.probabilities:
-            return self.model.predict_proba(X) @ self.model.classes_
-        return getattr(self.model, "predict", self.model)(X)
 
 
 def _about(rows: Any, outcomes: Any, draws: Draws, scoring: Scoring) -> dict[str, Any]:

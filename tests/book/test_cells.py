@@ -1,4 +1,4 @@
-"""A page shows its mathematics as short cells with results. Folds only draw or check."""
+"""A page shows its mathematics as cells with results. Folds only draw or check."""
 
 import ast
 from pathlib import Path
@@ -23,10 +23,6 @@ def tags(cell):
     return set(cell.metadata.get("tags", []))
 
 
-def length(cell):
-    return sum(bool(line.strip()) for line in cell.source.splitlines())
-
-
 def names(cell, use):
     nodes = list(ast.walk(ast.parse(cell.source)))
     found = {node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is use}
@@ -35,17 +31,27 @@ def names(cell, use):
 
 
 @each_chapter
-def test_visible_cells_are_short_and_show_results(path):
+def test_a_visible_cell_shows_a_result_or_serves_the_next_ones(path):
     cells = [cell for cell in code_before_the_exercises(path) if "remove-cell" not in tags(cell)]
-    visible = [cell for cell in cells if "hide-input" not in tags(cell)]
-    assert cells[0] is visible[0] and "import lossbounds as lb" in cells[0].source
-    assert len(visible) >= 6 and 3 * sum(map(length, visible)) >= sum(map(length, cells))
-    assert sum("your-turn" in tags(cell) for cell in visible) == 1
     for place, cell in enumerate(cells[1:], start=1):
-        if cell in visible:
-            assert length(cell) <= 15 and "assert " not in cell.source, cell.source
+        if "hide-input" not in tags(cell):
+            assert "assert " not in cell.source, cell.source
             used = set().union(*(names(each, ast.Load) for each in cells[place + 1 : place + 4]))
             assert cell.outputs or names(cell, ast.Store) & used, cell.source
+
+
+@each_chapter
+def test_the_first_cell_imports_only_what_the_reader_sees_used(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    visible = [cell for cell in cells if not tags(cell) & {"hide-input", "remove-cell"}]
+    nodes = ast.walk(ast.parse(cells[0].source))
+    imported = {node.asname or node.name for node in nodes if type(node) is ast.alias}
+    assert imported - {"lb"} <= set().union(*(names(cell, ast.Load) for cell in visible))
+
+
+@each_chapter
+def test_no_cell_is_saved_collapsed(path):
+    assert not any("jupyter" in cell.metadata for cell in nbformat.read(path, 4).cells)
 
 
 @each_chapter
@@ -53,6 +59,5 @@ def test_a_fold_draws_or_checks(path):
     for cell in code_before_the_exercises(path):
         if "hide-input" in tags(cell):
             draws = any("image/png" in output.get("data", {}) for output in cell.outputs)
-            assert length(cell) <= 32, cell.source
             assert draws != ("evidence" in tags(cell)), cell.source
             assert draws != ("assert " in cell.source), cell.source

@@ -298,11 +298,11 @@ def test_16_the_readers_average_is_scored_beside_the_others():
     def medians(idea):
         return shown_numbers(tried("16", idea))[:, 0]
 
-    everything, _, mine = medians("mine = average_from(first=1)")
+    everything, _, mine = medians("mine = all_the_rules")
     assert mine == everything
     assert medians("mine = lambda X, y, queries: queries @ lever.best_weights()")[2] == 0
-    with pytest.raises(ValueError, match="first must be at most"):
-        medians("mine = average_from(first=200)")
+    with pytest.raises(ValueError, match="k must be between 1 and 199"):
+        medians("mine = lambda X, y, queries: suffix_average(X, y, queries, k=200)")
 
 
 def test_17_no_rule_gets_below_three_quarters():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import beta
+from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -139,8 +140,33 @@ def test_a_loss_that_is_not_convex_is_for_a_fitted_model(loss):
         ({"y": Y.round(), "loss": lb.log_loss}, "unbounded"),
         ({"loss": np.subtract}, "0 or more"),
         ({"model": DecisionTreeRegressor()}, "not fitted"),
+        ({"model": DecisionTreeRegressor().fit(X, Y), "loss": lb.zero_one_loss}, "a regressor"),
+        ({"model": DecisionTreeClassifier().fit(X[:3], [0, 1, 2]), "y": Y.round()}, "two classes"),
+        ({"loss": lambda p, y: max(p - y, 0)}, "two arrays"),
+        ({"loss": metrics.zero_one_loss}, "two arrays"),
+        ({"groups": "patient"}, "the column itself"),
     ],
 )
 def test_bad_input_is_named(changes, cause):
     with pytest.raises(ValueError, match=cause):
         lb.certify_fitted(**{"model": half, "X": X, "y": Y, **UNIT, **changes})
+
+
+def test_a_table_of_costs_scores_the_labels_and_finds_its_largest():
+    def cost(prediction, y):
+        return np.where((prediction == 1) & (y == 2), 100.0, prediction != y)
+
+    classes = (4 * Y).astype(int)
+    classifier = LogisticRegression().fit(X, classes)
+    found = lb.certify_fitted(classifier, X, classes, loss=cost, outcome_range=(0, 3))
+    assert found.losses.mean() == pytest.approx(cost(classifier.predict(X), classes).mean())
+    assert "at most 100 on" in str(found)
+
+
+@pytest.mark.parametrize("options", [UNIT, {"loss": lb.zero_one_loss}])
+def test_a_fitted_model_sees_the_rows_own_labels(options):
+    frame = pd.DataFrame({"x": Y}).sample(frac=1, random_state=0)
+    y = frame.x.round()
+    assert not lb.certify_fitted(lambda rows: y.loc[rows.index], frame, y, **options).losses.any()
+    with pytest.raises(ValueError, match="order"):
+        lb.certify_fitted(lambda rows: rows.x.sort_values().round(), frame, y, **options)

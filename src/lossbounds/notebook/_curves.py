@@ -43,15 +43,24 @@ def _looks(columns: Any) -> list[dict[str, Any]]:
 
 
 def curves(
-    data: Any, x: Any = None, *, errors: Any = None, ax: Axes | None = None, **settings: Any
+    data: Any,
+    x: Any = None,
+    *,
+    log: str = "",
+    errors: Any = None,
+    ax: Axes | None = None,
+    **settings: Any,
 ) -> None:
     """Draw each column of `data`, or of the DataFrame that it makes, against `x` or its index.
 
     A column that names one of the book's methods gets that method's colour, and one whose name
     contains "bound" is black and dashed. `errors` is a table like `data`, of the bars' lengths each
-    way. The `settings`, such as ``xscale="log"``, go to matplotlib's ``ax.set``. A logarithmic y
-    axis is mirrored if a value is negative. See :doc:`/book/paper/03-gaussian`.
+    way. `log` names the logarithmic axes: "x", "y" or "xy". A logarithmic y axis is mirrored if a
+    value is negative. The `settings`, such as ``ylabel="risk"``, go to matplotlib's ``ax.set``.
+    See :doc:`/book/paper/05-bernoulli`.
     """
+    if log not in ("", "x", "y", "xy"):
+        raise ValueError(f'log must be "x", "y" or "xy", not {log!r}')
     frame = pd.DataFrame(data) if x is None else pd.DataFrame(data).set_axis(x)
     axes = ax or plt.subplots()[1]
     for (name, values), look in zip(frame.items(), _looks(frame), strict=True):
@@ -62,6 +71,7 @@ def curves(
     axes.set_xlabel(str(frame.index.name or ""))
     if is_instance(data, "lossbounds.experiments", "Comparison"):
         axes.set_ylabel(f"excess risk\n{data.columns.name}")
+    axes.set(**{f"{axis}scale": "log" for axis in log})
     axes.set(**settings)
     if axes.get_yscale() == "log" and (frame < 0).any(axis=None):
         axes.set_yscale("symlog", linthresh=frame.abs().median().min() or 1e-3)
