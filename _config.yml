@@ -46,6 +46,9 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
+    # The copy button takes an example's code, without its prompts and its output.
+    copybutton_prompt_is_regexp: true
+    copybutton_prompt_text: '>>> |\.\.\.(?: |$)'
     default_role: code
     html_domain_indices: [py-modindex]
     html_static_path: [book/_static]

@@ -13,6 +13,11 @@ for (const link of document.querySelectorAll("a[href$='.ipynb']:not(.run)")) {
     document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
   });
 }
+// Shown in a tab, a page's source has no declared encoding.
+for (const link of document.querySelectorAll("a.btn-download-source-button[href$='.md']")) {
+  link.download = "";
+  link.removeAttribute("target");
+}
 
 // A browser lets Python run only in a page that a server has sent.
 for (const link of location.protocol === "file:" ? document.querySelectorAll("a.run") : []) {
@@ -38,13 +43,20 @@ if (location.protocol !== "file:" && document.querySelector("#live-cells")) {
   }
 }
 
-// On a phone a figure keeps a size at which it can be read, and scrolls.
+// On a phone a figure is shown whole. A tap enlarges it within this frame, which then scrolls.
 for (const holder of new Set([...document.querySelectorAll("article .cell_output img")].map(image => image.parentElement))) {
   const frame = Object.assign(document.createElement("div"), { className: "pictures" });
   const images = holder.querySelectorAll(":scope > img");
   images[0].before(frame);
   frame.append(...images);
 }
+document.addEventListener("click", event => {
+  const frame = event.target.closest(".pictures");
+  if (!frame) return;
+  const before = frame.getBoundingClientRect(), share = (event.clientX - before.left) / before.width;
+  frame.classList.toggle("enlarged");
+  frame.scrollLeft = share * frame.scrollWidth - before.width / 2; // to where the finger was
+});
 
 // On a phone, a drawer covers the page that its link has just scrolled.
 for (const drawer of document.querySelectorAll("dialog[id$='sidebar-modal']")) {

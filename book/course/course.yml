@@ -20,9 +20,9 @@ lectures:
 # As in "hw2: {due: 2027-02-26, drop: [5, 7]}". Delete a line to leave a set out.
 sets:
   hw1:
-  lab1:
   hw2:
-  lab3:
   hw3:
   hw4:
+  lab1:
   lab2:
+  lab3:  # it needs only lectures 1 to 6, so it can go before lab2

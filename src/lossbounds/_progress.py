@@ -37,6 +37,9 @@ class Bar:
 def progress(items: Collection[_Item]) -> Iterator[_Item]:
     """Yield `items`. If the loop takes over two seconds, show a bar on the standard error stream.
 
+    Returns:
+        An iterator over the same items, in the same order.
+
     >>> sum(progress(range(4)))
     6
     """

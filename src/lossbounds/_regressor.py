@@ -22,7 +22,11 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     _time_units: _labels.TimeUnits = {}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from the examples, and return the rule. If they are refused, it stays as it was."""
+        """Learn from the examples, and return the rule. If they are refused, it stays as it was.
+
+        Returns:
+            The rule itself, so that ``.predict`` can follow.
+        """
         draft = copy.copy(self)
         rows, outcomes = draft._examples(X, y)
         draft._columns, draft._time_units = _labels.last_axis_of(X), _labels.time_units(X)
@@ -32,16 +36,28 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        """Predict each row as if it alone were the new instance."""
+        """Predict each row as if it alone were the new instance.
+
+        Returns:
+            One prediction for each row of `X`.
+        """
         return _checks.representable(self._predict(self._queries(X)), "a prediction")
 
     def query_leverage(self, X: ArrayLike) -> Array:
-        r"""The leverage :math:`h/(1+h)` of each row as a new instance; 1 outside the span."""
+        r"""The leverage :math:`h/(1+h)` of each row as a new instance; 1 outside the span.
+
+        Returns:
+            One number in [0, 1] for each row of `X`.
+        """
         h: Array = np.minimum(self._h(self._queries(X)), 1e300)
         return h / (1 + h)
 
     def leave_one_out(self, X: ArrayLike, y: ArrayLike) -> Array:
-        """Predict each row from the other rows, in closed form. Any earlier fit is kept."""
+        """Predict each row from the other rows, in closed form. Any earlier fit is kept.
+
+        Returns:
+            One prediction for each row of `X`, made without its outcome.
+        """
         scratch: Regressor = clone(self)
         return scratch._held_out(*scratch._examples(X, y))
 

@@ -27,10 +27,12 @@ def suffix_forecast(
 
     Args:
         X, y: Of shapes ``(..., m, d)`` and ``(..., m)``. Leading axes are independent runs.
-        queries: Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own. The result has the
-            shape ``(..., q)``.
+        queries: Of shape ``(q, d)``, or ``(..., q, d)`` for each run's own.
         outcome_bound: :math:`Y`. An outcome beyond it is refused.
         first: From 1 to :math:`m`. By default a fifth of :math:`m + 1`, rounded down, or else 1.
+
+    Returns:
+        One prediction in :math:`[-Y, Y]` for each query, after any axes of runs.
 
     >>> X, y, query = np.array([1, 2, -1, 3]), np.array([1, -1, 1, 1]), 1.5
     >>> A, b = np.cumsum(X**2)[1:], np.cumsum(y * X)[1:]
@@ -60,6 +62,9 @@ def shifted_forecast(
     \|x\|^2`, its excess risk is of order :math:`d \ln m/m` with high probability: see
     :func:`lossbounds.bounds.shifted_forecast_excess` and :doc:`/book/beyond/appendix`.
     The other arguments are those of :func:`suffix_forecast`.
+
+    Returns:
+        One prediction in :math:`[-Y, Y]` for each query, after any axes of runs.
 
     >>> X, y, query = np.array([1, 0.5, 1]), np.array([1, -1, 1]), 0.8
     >>> A, b, textbook = 1, 0, 0

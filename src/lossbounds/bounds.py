@@ -3,7 +3,8 @@ r"""Closed-form bounds, each named for what it bounds.
 In the paper's bounds `n` is the dimension, `T` counts the examples, the test example included,
 `outcome_bound` is :math:`Y \ge |y|` and `instance_bound` is :math:`X \ge \|x\|`. In the note's,
 `m` is the sample size, `radius` is :math:`U`, `loss_bound` is :math:`M`, and `delta` is the
-probability of failure. Any of these may be an array, and the result is then an array.
+probability of failure. Each function returns the value of its formula, as a float. If any of these
+arguments is an array, it returns an array.
 """
 
 import math

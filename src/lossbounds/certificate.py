@@ -43,7 +43,11 @@ class Certificate:
     _range_holds_outcomes: bool = True  # otherwise the loss itself lists them
 
     def predict(self, X: ArrayLike) -> Any:
-        """The predictions that the bound is for: the one model's, or the blocks' average."""
+        """The predictions that the bound is for: the one model's, or the blocks' average.
+
+        Returns:
+            For each row of `X`, a number in the range, or a label if the bound is an error rate.
+        """
         rows = _learners.indexable(X)
         # A pipeline may pick its columns by name, so their order is judged by its effect.
         _labels.refuse_other_columns(None, self._time_units or {}, rows, "X")

@@ -63,6 +63,9 @@ def certify(
             the learner has it. The predictor then gives the mean label: for 0 and 1, the
             probability of a 1, and the bound is on its Brier score.
 
+    Returns:
+        A :class:`Certificate`, whose `predict` is the averaged predictor that the bound is for.
+
     >>> from lossbounds import LeastSquares
     >>> X = np.random.default_rng(0).random((500, 1))
     >>> staked = certify(LeastSquares(), X, X[:, 0], outcome_range=(0, 1))
@@ -151,6 +154,9 @@ def certify_fitted(
             range. Its largest value is sought at 201 points of it, and the nearest whole numbers.
         groups: As for :func:`certify`. The model must have seen no row of these groups.
         delta, seed: As for :func:`certify`.
+
+    Returns:
+        A :class:`Certificate`, whose `predict` gives the model's predictions as they were scored.
 
     >>> from lossbounds import zero_one_loss
     >>> X = np.random.default_rng(0).random((500, 1))

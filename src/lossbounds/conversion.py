@@ -36,6 +36,9 @@ def conversion_excess_risk(
     Otherwise `runs` sequences are drawn with `seed`. :class:`Averaged` converts any other learner.
     See :doc:`/book/paper/01-total-and-instantaneous`.
 
+    Returns:
+        :class:`Conversions`, with an :class:`Estimate` for random stopping and one for averaging.
+
     >>> y = np.array([1, -1])  # a fair coin, for which f_1 = 0 and f_2 = y_1 / 2
     >>> print(np.mean([0, *(y / 2) ** 2, 0]), np.mean((y / 4) ** 2))
     0.125 0.0625

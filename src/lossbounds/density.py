@@ -48,6 +48,9 @@ def shrunk_mean(outcomes: ArrayLike, *, multiplicity: float, prior_mean: ArrayLi
     paper's density estimators and its Bayes rule have this form.
     See :doc:`/book/paper/03-gaussian`.
 
+    Returns:
+        The prediction, which is a vector if the outcomes are vectors.
+
     >>> float(shrunk_mean([1, 1, 1], multiplicity=2, prior_mean=0.5))
     0.8
     """
@@ -74,6 +77,9 @@ def gaussian_excess_risk(
     Any argument may be an array. If `mean` has more axes than `variance`, its last holds the
     coordinates of one vector outcome, so give each of several means its own variance.
     See :doc:`/book/paper/03-gaussian`.
+
+    Returns:
+        The expected squared distance from the prediction to the mean.
 
     >>> gaussian_excess_risk(mean=0, variance=1, T=10)
     0.0625
@@ -108,6 +114,9 @@ def gaussian_leave_one_out_gap(
 
     ``multiplicity=None`` is :math:`\sqrt{T-1}`. See :doc:`/book/paper/04-leave-one-out`.
 
+    Returns:
+        The gap of this one list. Its mean over i.i.d. lists bounds the excess risk.
+
     >>> gaussian_leave_one_out_gap([1, -1], multiplicity=0)
     3.0
     """
@@ -130,6 +139,9 @@ def bernoulli_excess_risk(
     It is infinite if the rule can be certain and wrong. `T` is at most ten million. Any argument
     may be an array, and the result is then an array. See :doc:`/book/paper/05-bernoulli`.
 
+    Returns:
+        The expected log loss minus the coin's entropy, in nats.
+
     >>> round(bernoulli_excess_risk(0, T=1), 4)
     0.6931
     """
@@ -148,6 +160,9 @@ def bernoulli_leave_one_out_gap(
 
     With the defaults it is :math:`\ln(1 + 1/T)` for any :math:`T` outcomes in {0, 1}.
     See :doc:`/book/paper/05-bernoulli`.
+
+    Returns:
+        The gap of this one list, in nats.
 
     >>> round(bernoulli_leave_one_out_gap([0, 1, 1, 1]), 4)
     0.2231
@@ -171,6 +186,9 @@ def bayes_excess_risk(n: int, T: int, *, concentration: float) -> float:
     million. Outcomes are in {0, 1}; multiply by :math:`4Y^2` for :math:`\pm Y`. The Bayes rule
     (15) that attains it is ``shrunk_mean(tosses, multiplicity=2 * alpha, prior_mean=0.5)`` on the
     queried coin's tosses. See :doc:`/book/paper/07-lower-bounds`.
+
+    Returns:
+        The excess risk of the Bayes rule, averaged over the prior.
 
     >>> round(bayes_excess_risk(1, T=2, concentration=0.5), 4)
     0.0625

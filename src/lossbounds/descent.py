@@ -41,6 +41,9 @@ def tuned_steps(m: int, *, radius: float, gradient_bound: float) -> Array:
     With `radius` :math:`U` and `gradient_bound` :math:`G`, they keep the average regret below
     :math:`2\sqrt2\,UG/\sqrt m`. See :doc:`/book/note/08-gradient-descent`.
 
+    Returns:
+        The `m` step sizes, to pass to :func:`online_gradient_descent` as `step`.
+
     >>> tuned_steps(3, radius=1, gradient_bound=4).round(3)
     array([0.354, 0.25 , 0.204])
     """
@@ -62,6 +65,9 @@ def online_gradient_descent(
         radius: :math:`\Pi` projects on the ball of this radius.
         step: :math:`\eta_t`: one positive number, or `m` of them, as from :func:`tuned_steps`.
         loss: A convex :class:`Loss`.
+
+    Returns:
+        A :class:`Descent`, with the iterates, the loss of each, and their average.
 
     >>> X, y = np.array([[1, 0], [1, 1], [0, 2]]), np.array([1, -1, 1])
     >>> w = np.zeros(2)

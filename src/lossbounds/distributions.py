@@ -62,6 +62,9 @@ class FiniteDistribution:
         A learner there may be a function ``rule(outcomes)`` that returns one number, and the
         comparators are the constants. Wherever an instance is called for, as in `X`, it is 1.
 
+        Returns:
+            A distribution with one example for each key of `chances`.
+
         >>> coin = FiniteDistribution.from_outcomes({1: 0.75, -1: 0.25})
         >>> round(coin.best_risk(), 2)
         0.75
@@ -88,7 +91,11 @@ class FiniteDistribution:
         )
 
     def sample(self, size: int | tuple[int, ...], seed: Seed = None) -> tuple[Array, Array]:
-        """Independent examples, as ``(X, y)``. A `size` of ``(runs, m)`` gives many samples."""
+        """Independent examples, as ``(X, y)``. A `size` of ``(runs, m)`` gives many samples.
+
+        Returns:
+            `X` of shape ``(m, n)`` and `y` of shape ``(m,)``, each after any axis of runs.
+        """
         sizes = size if isinstance(size, tuple | list) else (size,)
         shape = tuple(_checks.count(length, "size", 0) for length in sizes)
         _checks.refuse_huge(math.prod(shape) * self.X.shape[1], "size", "sample in batches")
@@ -96,7 +103,11 @@ class FiniteDistribution:
         return self.X[drawn], self.y[drawn]
 
     def risk(self, predictions: ArrayLike, *, loss: Loss = square_loss) -> Any:
-        """The expected loss of one prediction for each example. Leading axes are predictors."""
+        """The expected loss of one prediction for each example. Leading axes are predictors.
+
+        Returns:
+            One risk, or an array with the leading axes of `predictions`.
+        """
         labels = _labels.last_axis_of(predictions)
         _labels.refuse_reordered(self._rows, labels, "the examples", "predictions")
         predictions = _checks.floats(predictions, "predictions")
@@ -109,7 +120,11 @@ class FiniteDistribution:
         return risks if risks.ndim else float(risks)
 
     def linear_risk(self, weights: ArrayLike, *, loss: Loss = square_loss) -> Any:
-        """The risk of the linear predictor with these `weights`. Leading axes are predictors."""
+        """The risk of the linear predictor with these `weights`. Leading axes are predictors.
+
+        Returns:
+            One risk, or an array with the leading axes of `weights`.
+        """
         labels = _labels.last_axis_of(weights)
         _labels.refuse_reordered(self._columns, labels, "the columns of X", "weights")
         weights, n = _checks.floats(weights, "weights"), self.X.shape[1]
@@ -130,6 +145,9 @@ class FiniteDistribution:
         With instances, any loss but the square loss needs a `radius` and at most 100 columns. Its
         least risk is found by a numerical search, to about eleven digits. A loss found not to be
         convex is refused.
+
+        Returns:
+            One weight for each column of `X`.
         """
         if radius is not None:
             radius = _checks.positive(radius, "radius")
@@ -146,6 +164,9 @@ class FiniteDistribution:
         """The risk of :meth:`best_weights`: the comparison term.
 
         Under log loss the probability of a 1 must be linear in the instance, as it is for a coin.
+
+        Returns:
+            That risk, which an excess risk subtracts.
         """
         if loss is log_loss and radius is None:
             return self._entropy()
@@ -243,6 +264,9 @@ def coin_distribution(theta: ArrayLike) -> FiniteDistribution:
     The instance is the basis vector :math:`e_i`, and the outcome is 1 with probability
     :math:`\theta_i` and otherwise 0. There may be 5,000 coins. Draw `theta` from a Beta
     distribution to get the paper's prior. See :doc:`/book/paper/07-lower-bounds`.
+
+    Returns:
+        A :class:`FiniteDistribution` with two examples for each coin.
 
     >>> coin_distribution([0.2, 0.9]).best_weights().round(2)
     array([0.2, 0.9])

@@ -68,7 +68,11 @@ class Comparison(pd.DataFrame):
         return pd.concat(by_size, names=[self.index.name, "run"])
 
     def quantiles(self, level: float) -> pd.DataFrame:
-        """The excess risk that the share `level` of the runs did not exceed."""
+        """The excess risk that the share `level` of the runs did not exceed.
+
+        Returns:
+            A DataFrame with a row for each sample size, and a column for each learner.
+        """
         by_size = self.samples.groupby(level=0, sort=False)
         return by_size.quantile(_checks.probability(level, "level"), interpolation="higher")
 
@@ -122,6 +126,9 @@ def compare(
             a rare, costly one: see :func:`excess_risk`.
         seed: Fixes the training sets.
 
+    Returns:
+        A :class:`Comparison`, with a row for each `T` and a column for each learner.
+
     >>> def add_half(outcomes):
     ...     return (sum(outcomes) + 0.5) / (len(outcomes) + 1)
     >>> coin = FiniteDistribution.from_outcomes({1: 0.3, 0: 0.7})
@@ -167,6 +174,9 @@ def descent_experiment(
     which all but a share `delta` of the averages keep to. Its :math:`G` and :math:`M`, and with
     them the :func:`tuned_steps`, are worked out from the loss and the distribution. A smaller `m`
     uses the start of the same runs. See :doc:`/book/note/11-risk-bound`.
+
+    Returns:
+        A :class:`Comparison` with those three columns, and a row for each `m`.
 
     >>> absolute = Loss(lambda p, y: abs(p - y), lambda p, y: np.sign(p - y))
     >>> coin = FiniteDistribution.from_outcomes({1: 0.75, -1: 0.25})

@@ -19,6 +19,9 @@ def vovk_forecast(X: ArrayLike, y: ArrayLike, alpha: float = 0.0) -> Array:
     `alpha` is :math:`a \ge 0`. A trial costs :math:`O(n^2)`, and `X` may have up to 5,000
     columns. See :doc:`/book/paper/06a-known-results`.
 
+    Returns:
+        One prediction for each row of `X`, made before its outcome is seen.
+
     >>> X, y = np.array([[1, 0], [1, 1], [2, 1], [1, 3]]), np.array([6, 6, -3, 0])
     >>> A, b, textbook = np.zeros((2, 2)), np.zeros(2), []
     >>> for x_t, y_t in zip(X, y):
@@ -44,6 +47,9 @@ def regret(predictions: ArrayLike, X: ArrayLike, y: ArrayLike, alpha: float = 0.
     .. math:: \sum_t (\hat y_t - y_t)^2 - \min_w \Big(\sum_t (w \cdot x_t - y_t)^2 + a\|w\|^2\Big)
 
     `alpha` is :math:`a \ge 0`. See :doc:`/book/paper/06a-known-results`.
+
+    Returns:
+        The total over all the trials, and not the mean. It can be negative.
 
     >>> round(regret([0], [[1]], [1], alpha=0.25), 2)
     0.8

@@ -43,7 +43,11 @@ class Loss:
         return self._apply(formulas(self)[0], prediction, y)
 
     def derivative(self, prediction: ArrayLike, y: ArrayLike) -> Any:
-        """The slope of the loss at each prediction."""
+        """The slope of the loss at each prediction.
+
+        Returns:
+            The slopes, in the shape to which `prediction` and `y` broadcast.
+        """
         return self._apply(formulas(self)[1], prediction, y)
 
     def __repr__(self) -> str:
@@ -145,6 +149,9 @@ def zero_one_loss(prediction: ArrayLike, y: ArrayLike) -> Array:
 
     It is not convex, so it serves :func:`certify_fitted` and nothing that averages or descends.
     See :doc:`/book/beyond/14-certificates`.
+
+    Returns:
+        One loss for each pair of labels. Their mean is the error rate.
 
     >>> zero_one_loss(["cat", "dog", "owl"], ["cat", "owl", "owl"])
     array([0., 1., 0.])

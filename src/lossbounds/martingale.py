@@ -34,6 +34,9 @@ def azuma_bound(losses: ArrayLike, loss_bound: float, *, delta: float = 0.05) ->
     the `losses`. `loss_bound` is :math:`M`, which must be fixed before the data is seen, and so
     must :math:`m`. Leading axes are independent runs. See :doc:`/book/note/10-martingale`.
 
+    Returns:
+        The bound, in the units of the losses. With leading axes, there is one for each run.
+
     >>> float(azuma_bound([0.1] * 1000, loss_bound=1).round(3))
     0.177
     """
@@ -52,6 +55,9 @@ def betting_bound(losses: ArrayLike, loss_bound: float, *, delta: float = 0.05) 
     averaged over :math:`\lambda = 1/256, 1/128, \dots, 1/2, 0.75, 0.95`, reaches
     :math:`1/\delta`. Here :math:`c_t` is the mean of the earlier losses, and :math:`c_1 = 1/2`.
     Leading axes are independent runs. See :doc:`/book/beyond/14-certificates`.
+
+    Returns:
+        The bound, in the units of the losses. With leading axes, there is one for each run.
 
     >>> losses = np.full(1000, 0.1)
     >>> R, guesses = betting_bound(losses, loss_bound=1), np.append(0.5, losses[1:])

@@ -18,6 +18,9 @@ def coin(heads: float = 0.5, *, tails_outcome: float = -1) -> FiniteDistribution
 
     See :doc:`/book/paper/02-setting`.
 
+    Returns:
+        A :class:`~lossbounds.FiniteDistribution` on the two outcomes.
+
     >>> coin(0.75)
     y = 1 with probability 0.75
     y = -1 with probability 0.25
@@ -32,6 +35,9 @@ def lever(far: float = 10, chance: float = 0.1, *, far_outcome: float = 0) -> Fi
     """The example (1, 1), or with the probability `chance` the example (`far`, `far_outcome`).
 
     A rare, far instance pulls a fitted line as a lever does. See :doc:`/book/paper/02-setting`.
+
+    Returns:
+        A :class:`~lossbounds.FiniteDistribution` on these two examples.
 
     >>> lever()
     x = 1, y = 1 with probability 0.9
@@ -48,6 +54,9 @@ def diabetes(*, unit_ball: bool = False) -> FiniteDistribution:
     The instance has ten standardised measurements and a constant 1. The outcome is the progress of
     the disease, minus its mean. See :doc:`/book/paper/06b-new-algorithm`. With `unit_ball` the
     constant is left out, and the units make :math:`\|x\| \le 1` and :math:`|y| \le 1`.
+
+    Returns:
+        A :class:`~lossbounds.FiniteDistribution` in which every patient is equally likely.
 
     >>> diabetes(unit_ball=True)
     442 examples in dimension 10, with ‖x‖ ≤ 1 and y in [-0.656, 1]
@@ -67,6 +76,9 @@ def tumours() -> FiniteDistribution:
     The instance has 30 standardised measurements, in units that make :math:`\|x\| \le 1`. The
     outcome is 1 if the tumour is benign, and otherwise -1. See :doc:`/book/note/11-risk-bound`.
 
+    Returns:
+        A :class:`~lossbounds.FiniteDistribution` in which every tumour is equally likely.
+
     >>> tumours()
     569 examples in dimension 30, with ‖x‖ ≤ 1 and y in [-1, 1]
     """
@@ -82,6 +94,9 @@ def dataset(name: str) -> "pd.DataFrame":
 
     They are anes96, engel, grunfeld, longley, modechoice, randhie, stackloss and statecrime, as
     statsmodels has them. For their makers see :doc:`/book/reference/bibliography`.
+
+    Returns:
+        A new pandas DataFrame of the whole table, which you may change.
 
     >>> dataset("stackloss").shape
     (21, 4)

@@ -156,6 +156,9 @@ def leverages(X: ArrayLike) -> Array:
 
     They lie in [0, 1] and sum to the rank. See :doc:`/book/paper/06c-pseudoinverse`.
 
+    Returns:
+        One leverage for each row of `X`.
+
     >>> X = np.array([[1, 0], [2, 0], [0, 7]])
     >>> textbook = np.diag(X @ np.linalg.pinv(X.T @ X) @ X.T)
     >>> print(textbook.round(6), leverages(X).round(6))

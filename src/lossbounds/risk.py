@@ -63,6 +63,10 @@ def expected_value(
     samples drawn with `seed`.
     See :doc:`/book/paper/04-leave-one-out`.
 
+    Returns:
+        An :class:`Estimate`. Its `value` is the expectation, and its `stderr` is 0 if that is
+        exact.
+
     >>> coin = FiniteDistribution([[1], [1]], [0, 1])
     >>> round(expected_value(lambda X, y: y.max(), coin, T=3).value, 4)
     0.875
@@ -129,6 +133,10 @@ def excess_risk(
             ``T=11`` around another library's estimator. A number simulates that many training
             sets, and takes each one's exact risk.
         seed: Fixes the training sets. One seed gives every learner the same ones.
+
+    Returns:
+        An :class:`Estimate`. Its `value` is the excess risk, and its `stderr` is 0 if that is
+        exact.
 
     >>> from lossbounds import ForsterWarmuth
     >>> coin = FiniteDistribution([[1], [1]], [1, -1])
@@ -224,6 +232,9 @@ def leave_one_out_gap(
     The `learner`, the `loss` and `intercept` are as in :func:`excess_risk`, and ``X=None`` is a
     list with no instances. The package's rules use their closed forms, and any other learner is
     refitted once for each row. See :doc:`/book/paper/04-leave-one-out`.
+
+    Returns:
+        The gap of this one list. It is negative if the learner beats every comparator.
 
     >>> from lossbounds import ForsterWarmuth
     >>> X, y, rule = np.array([[1], [1]]), np.array([1, -1]), ForsterWarmuth()

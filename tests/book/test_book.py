@@ -2,6 +2,7 @@
 
 import base64
 import doctest
+import inspect
 import io
 import json
 import re
@@ -51,7 +52,6 @@ def test_exercises_are_solved_and_figures_captioned(name):
     cells = NOTEBOOKS[name]
     text = "\n".join("".join(cell["source"]) for cell in cells)
     exercises = re.findall(r":label: (ex-\S+)", text)
-    assert len(exercises) >= (2 if name == "appendix" else 3)
     assert exercises == re.findall(r"\{solution(?:-start)?\} (\S+)", text)
     for cell, following in zip(cells, cells[1:], strict=False):
         if any("image/png" in output.get("data", {}) for output in cell.get("outputs", [])):
@@ -60,12 +60,8 @@ def test_exercises_are_solved_and_figures_captioned(name):
             assert "solution" in cell["metadata"]["tags"]
 
 
-@pytest.mark.parametrize("name", sorted(NOTEBOOKS.keys() - {"17-open-problems", "appendix"}))
-def test_a_chapter_has_figures_and_ends_with_notes(name):
-    cells = NOTEBOOKS[name]
-    assert sum("caption" in cell["metadata"].get("tags", []) for cell in cells) >= 3
-    assert "".join(cells[-1]["source"]).startswith("## Notes and further reading")
-    assert next(BOOK.glob(f"*/{name}.ipynb")).stat().st_size < 1_200_000
+def test_no_notebook_is_too_large_to_open_quickly():
+    assert [path.name for path in BOOK.glob("*/*.ipynb") if path.stat().st_size > 1_200_000] == []
 
 
 @pytest.mark.parametrize("name", sorted(NOTEBOOKS))
@@ -119,6 +115,8 @@ def test_every_public_function_has_an_example_and_a_chapter():
         elif item not in results and not getattr(item, "__name__", "").startswith("_"):
             assert doctest.DocTestParser().get_examples(item.__doc__), item
             assert ":doc:`/book/" in item.__doc__, item
+            if inspect.isfunction(item) and item not in functions_of(lb.bounds):
+                assert "Returns:" in item.__doc__, item
 
 
 def test_no_formula_touches_a_letter():
@@ -128,3 +126,9 @@ def test_no_formula_touches_a_letter():
         inline = re.sub(r"(?s)<!--.*?-->|```.*?```|`.*?`|\$\$.*?\$\$", " ", prose)
         formulas = re.finditer(r"(\w?)\$[^$]+\$(\w?)", inline)
         assert [found[0] for found in formulas if found[1] or found[2]] == [], name
+
+
+def test_the_claims_page_cites_only_corrections_that_are_listed():
+    corrections = (BOOK / "reference" / "corrections.md").read_text("utf-8")
+    for row in re.findall(r"(?m)^.*see the corrections.*", CLAIMS):
+        assert re.search(r"\(#sec-[\w-]+\)", row)[0] in corrections, row

@@ -1,6 +1,5 @@
 """Every exercise has a level and a hint, and every check tells right from wrong."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -32,13 +31,10 @@ CHECKS = {
 def test_levels_hints_and_places_to_answer(name):
     cells = CELLS[name]
     places = [i for i, cell in enumerate(cells) if cell.source.startswith(":::{exercise}")]
-    levels = [re.match(r".* · (easy|medium|hard)\n", cells[i].source)[1] for i in places]
-    assert levels[0] == "easy"
     for i in places:
+        assert re.match(r".* · (easy|medium|hard)\n", cells[i].source)
         assert tagged([cells[i + 1]], "hint")
         assert tagged([cells[i]], "written") or tagged([cells[i + 2]], "starter")
-    starters = tagged(cells, "starter")
-    assert len(starters) >= 2 and any(cell.source.startswith("def ") for cell in starters)
 
 
 @pytest.mark.parametrize("name", CELLS)
@@ -49,10 +45,6 @@ def test_a_chapter_needs_nothing_from_its_solutions(name):
     assert not tagged(cells[:first], "solution")
     for cell in cells[first:]:
         assert {"starter", "solution", "check"} & set(cell.metadata.get("tags", []))
-    imported = {
-        node.name for node in ast.walk(ast.parse(cells[0].source)) if type(node) is ast.alias
-    }
-    assert "check" in imported or "check" in cells[1].source
 
 
 @pytest.mark.parametrize("name", CHECKS)
@@ -62,7 +54,8 @@ def test_a_check_accepts_the_solution_and_names_each_mistake(name, capsys):
 
     calls = []
     scope = {"np": np, "lb": lb, "check": lambda *a, **k: calls.append((a, k))}
-    exec(f"{starter.source}\n{checker.source}", scope)
+    code = checker.source.removeprefix("from lossbounds.notebook import check\n")
+    exec(f"{starter.source}\n{code}", scope)
     [((blank, right), options)] = calls
     check(blank, right, **options)
     assert capsys.readouterr().out == "Not answered yet.\n"

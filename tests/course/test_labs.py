@@ -46,7 +46,7 @@ def test_own_answers_pass_and_a_neighbours_do_not(name):
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_three_quarters_of_a_lab_are_marked_automatically(name):
+def test_sixteen_of_a_labs_twenty_points_are_marked_automatically(name):
     lab = sets.load(name, YEAR)
     assert (lab.automatic_points, lab.hand_points) == (16, 4)
 

@@ -52,13 +52,6 @@ LETTERING = """() => Reveal.getSlides().map((slide, index) => {
   return [scale * Math.min(...texts.map(node => parseFloat(getComputedStyle(node).fontSize))), pictures];
 })"""
 
-WORDS = """() => [...document.querySelectorAll(".body")].map(body => {
-  const copy = body.cloneNode(true);
-  copy.querySelectorAll(".math, .code, table, label, .admonition-title").forEach(node => node.remove());
-  return copy.textContent.match(/\\p{L}[\\p{L}'’.–-]*/gu)?.length ?? 0;
-})"""
-
-
 STRAY_PUNCTUATION = """() => [...document.querySelectorAll("article span.math")].flatMap(formula => {
   const after = formula.nextSibling, mark = new Range();
   if (!/^[,.;:?)]/.test(after?.data ?? "") || !formula.offsetWidth) return [];

@@ -124,8 +124,72 @@ def test_the_examples_of_the_package_run_as_they_are_shown():
         assert not failed
         ran += tried
         if {"function", "method"} & {*entry["class"]}:
-            assert "Returns" in entry.dd.text and entry.dt.select(".viewcode-link"), entry.dt["id"]
+            assert entry.dt.select(".viewcode-link"), entry.dt["id"]
     assert ran > 100
+
+
+def test_the_copy_button_gives_code_that_runs(tab, site_address):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.goto(f"{site_address}/book/reference/api.html")
+    assert tab.request.get(tab.get_by_text("its wheel").evaluate("link => link.href")).ok
+    copied = tab.evaluate("""async () => {
+      const texts = [];
+      document.addEventListener("copy", () => texts.push(document.activeElement.value));
+      document.querySelectorAll("article button.copybtn").forEach(button => button.click());
+      return texts;
+    }""")
+    assert len(copied) == tab.locator("article pre").count() > 50
+    for code in copied:
+        exec(code, {})
+
+
+def test_a_phone_shows_a_figure_whole_and_a_tap_enlarges_it(visit):
+    page = visit(CHAPTER, width=390)
+    rights = "images => images.map(image => image.getBoundingClientRect().right)"
+    assert max(page.locator("figure img:visible").evaluate_all(rights)) <= 390
+    image = page.locator("figure img").first
+    for is_large in (True, False):
+        image.click()
+        assert (image.bounding_box()["width"] > 600) == is_large
+    assert page_faults(page) == []
+
+
+def test_a_pages_source_is_saved_and_not_shown(tab, site_address):
+    tab.goto(f"{site_address}/book/reference/claims.html")
+    tab.locator(".dropdown-download-buttons > button").hover()
+    with tab.expect_download() as saved:
+        tab.locator(".btn-download-source-button").click()
+    assert "Sherman–Morrison" in saved.value.path().read_text("utf-8")
+
+
+def place_of(path):
+    """What the book calls a page, from its title."""
+    title = parsed(path).select("article h1")[0].text
+    if named := re.match(r"Primer \d|Appendix", title):
+        return named[0]
+    number = title.split()[0].rstrip(".")
+    return f"Section {number}" if "." in number else f"Chapter {number}"
+
+
+def test_a_link_lands_on_the_place_that_it_names():
+    named = []
+    for path in PAGES:
+        for link in parsed(path).select("article a[href]"):
+            text, url = " ".join(link.text.split()), urlsplit(link["href"])
+            if re.fullmatch(r"(Chapter|Section|Primer) [\d.]+|Appendix", text) and not url.scheme:
+                target = (path.parent / url.path).resolve() if url.path else path
+                named.append((name(path), text, place_of(target)))
+    assert len(named) > 150 and [each for each in named if each[1] != each[2]] == []
+
+
+def test_the_syllabus_has_the_primers_and_no_empty_column():
+    page = parsed(SITE / "book/reference/syllabus.html")
+    assert {"Primer 1", "Primer 2", "Primer 3"} <= {link.text for link in page.select("td a")}
+    for table in page.select("article table"):
+        rows = [
+            [cell.text.strip() for cell in row.select("td")] for row in table.select("tbody tr")
+        ]
+        assert all(any(column) for column in zip(*rows, strict=True))
 
 
 def test_phone_menu(visit):

@@ -1,20 +1,16 @@
-"""Completes the page on the package: each example's imports, results' types, and source links."""
+"""Completes the page on the package: each example's imports, the wheel, and source links."""
 
 import inspect
 import re
-from collections.abc import Iterator
-from typing import Any, Self, get_origin
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from sphinx.application import Sphinx
 from sphinx.pycode import ModuleAnalyzer
 
 import lossbounds
 from lossbounds import bounds, notebook, problems
-from lossbounds._checks import Array
-from lossbounds.notebook._tables import Table
+
+from ..copies import wheel
 
 _PUBLIC = {
     "lossbounds.notebook": notebook.__all__,
@@ -25,17 +21,6 @@ _PUBLIC = {
         name for name, value in vars(problems).items() if inspect.getmodule(value) is problems
     ],
     "lossbounds": lossbounds.__all__,
-}
-_RESULTS = {
-    Any: "One number, or an array.",
-    Axes: "matplotlib's axes, to draw on.",
-    Iterator: "An iterator over the same items.",
-    Table: "A table, which Jupyter shows as the value of a cell.",
-    Self: "An object of this class.",
-    np.ndarray: "An array.",
-    "pd.DataFrame": "A pandas DataFrame.",
-    pd.DataFrame: "A pandas DataFrame.",
-    tuple: "Two arrays.",
 }
 
 
@@ -54,22 +39,9 @@ def _add_imports(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: lis
         lines[places[0] : places[0]] = [f"{indent}>>> {statement}" for statement in imports]
 
 
-def _add_result(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
-    """A docstring's first line says what the result is, so its type is all that is missing."""
-    if what not in ("function", "method") or "Returns:" in obj.__doc__:
-        return
-    if (result := obj.__annotations__["return"]) is None:
-        described = "Nothing."
-    elif result is float:
-        takes_arrays = hasattr(obj, "__wrapped__")
-        described = "One number, or an array." if takes_arrays else "One number, a ``float``."
-    elif result in (getattr(lossbounds, name) for name in lossbounds.__all__):
-        described = f":class:`~lossbounds.{result.__name__}`"
-    else:
-        described = _RESULTS[np.ndarray if result is Array else get_origin(result) or result]
-    places = (i for i, line in enumerate(lines) if line.startswith((">>>", ".. rubric::")))
-    place = next(places, len(lines))
-    lines[place:place] = ["", f":returns: {described}", ""]
+def _link_the_wheel(app: Sphinx, docname: str, source: list[str]) -> None:
+    if docname == "book/reference/api":
+        source[0] = source[0].replace("WHEEL", f"../../{wheel.ADDRESS}")
 
 
 def _describe_a_loss(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
@@ -90,7 +62,7 @@ def _source_with_inherited_methods(app: Sphinx, module: str) -> tuple[str, Any] 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", _add_imports, priority=600)  # after napoleon
-    app.connect("autodoc-process-docstring", _add_result, priority=600)
+    app.connect("source-read", _link_the_wheel)
     app.connect("autodoc-process-docstring", _describe_a_loss)
     app.connect("viewcode-find-source", _source_with_inherited_methods)
     return {"parallel_read_safe": True}

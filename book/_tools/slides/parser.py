@@ -110,7 +110,7 @@ def _slide(heading: str, lines: list[str]) -> Slide:
 
 
 def listed(path: Path, key: str) -> list[str]:
-    """The names on the lecture's line `Chapters:` or `Practice:`."""
+    """The names on the lecture's line `Chapters:`, `Primers:` or `Practice:`."""
     line = re.search(rf"(?m)^{key}:(.*)", path.read_text("utf-8-sig"))
     return line[1].replace(",", " ").split() if line else []
 
@@ -149,8 +149,8 @@ def read(
     for number, line in enumerate(text.splitlines(), start=1):
         if heading := re.match(r"##? +(.+)", line):
             sections.append((heading[1], []))
-        elif line.startswith("Chapters:"):
-            if unknown := sorted(set(chapters) - chapter_names):
+        elif key := re.match("(Chapters|Primers):", line):
+            if unknown := sorted(set(listed(path, key[1])) - chapter_names):
                 raise LectureError(path, number, f"the book has no chapter {unknown[0]!r}")
         elif line.startswith("Practice:"):
             continue

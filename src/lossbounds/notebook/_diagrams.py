@@ -16,6 +16,9 @@ def diagram(width: float, height: float) -> Axes:
     """A blank sheet as wide as a figure, with coordinates from (0, 0) to (`width`, `height`).
 
     For an example see :doc:`/book/paper/01-total-and-instantaneous`.
+
+    Returns:
+        matplotlib's axes, to pass to :func:`box` and :func:`arrow`.
     """
     inches = plt.rcParams["figure.figsize"][0]
     ax = plt.figure(figsize=(inches, inches * height / width), layout="none").add_axes((0, 0, 1, 1))

@@ -53,6 +53,9 @@ def table(data: Any, formats: str | Mapping[Any, str] = ",.3f") -> Table:
     `data` is anything that makes a DataFrame, or a dict of named numbers. `formats` is a format
     for all floats, or one for each of some columns. See :doc:`/book/reference/contributing`.
 
+    Returns:
+        The table, which Jupyter shows if it is the last value of a cell. Its `data` is Markdown.
+
     >>> table({"risk": 0.25})
     | Quantity | Value |
     | :-- | --: |

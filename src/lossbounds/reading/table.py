@@ -44,6 +44,9 @@ def read_table(
         quotes: ``False`` if quotation marks are plain text, ``True`` if they surely enclose cells.
         separator: One character. ``" "`` reads columns that are separated by one or more spaces.
 
+    Returns:
+        A pandas DataFrame with the file's rows in their order. A gap is NaN.
+
     >>> import tempfile
     >>> from pathlib import Path
     >>> with tempfile.TemporaryDirectory() as folder:

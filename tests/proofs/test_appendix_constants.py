@@ -1,8 +1,9 @@
-"""Chapter 15's proofs, the appendix's and Chapter 13's: by sympy and by exact sums."""
+"""The appendix's proofs of Chapter 15's lemmas and constants: by sympy and by exact sums."""
 
 import numpy as np
 import pytest
 import sympy as sp
+from random_problems import random_problem
 
 import lossbounds as lb
 
@@ -93,23 +94,6 @@ def test_the_limit_tends_to_four_thirds():
     assert sp.limit(limit, L, sp.oo) == sp.Rational(4, 3)
 
 
-def test_centring_splits_off_the_comparators_error():
-    p = zeta / (1 - xi)
-    assert same((1 - xi) ** 2 * (p - y) ** 2, (zeta - (1 - xi) * y) ** 2)
-
-
-def random_problem(seed):
-    rng = np.random.default_rng(seed)
-    atoms, n = rng.integers(2, 5), rng.integers(1, 4)
-    X = rng.integers(-3, 4, (atoms, n)) * 10 ** rng.uniform(0, 1.5, (atoms, 1))
-    outcomes = np.clip(rng.normal(size=atoms) * 2, -1, 1)
-    return (
-        lb.FiniteDistribution(X, outcomes, rng.dirichlet([1] * atoms)),
-        int(rng.integers(1, 7)),
-        rng,
-    )
-
-
 @pytest.mark.parametrize("seed", range(120))
 def test_lemmas_on_random_distributions(seed):
     source, T, rng = random_problem(seed)
@@ -141,15 +125,3 @@ def test_theorems_on_random_distributions(seed):
     rule, weight = claims[seed % 3]
     bound = lb.expected_value(lambda X, y: (x := lb.leverages(X)) * weight(x) @ y**2, source, T)
     assert T * lb.excess_risk(rule, source, T).value <= bound.value + 1e-10
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_centred_bounds_on_random_distributions(seed):
-    """The outcomes lie far from 0, where a rule that ignored its centre would break the bounds."""
-    source, T, _ = random_problem(seed)
-    X, T = np.c_[source.X, np.ones(len(source.X))], T + 1
-    far, n = lb.FiniteDistribution(X, source.y + 100, source.p), X.shape[1]
-    spread = np.abs(far.y - 100.3).max()
-    assert lb.excess_risk(lb.ForsterWarmuth(center=100.3), far, T).value <= 2 * n * spread**2 / T
-    assert lb.excess_risk(lb.ForsterWarmuth(center="mean"), far, T).value <= 8 * n / T
-    assert lb.excess_risk(lb.ForsterWarmuth(), far, T).value > 8 * n / T
