@@ -23,14 +23,19 @@ def search(visit, query):
     return page
 
 
+def hits(page, query):
+    page.evaluate("query => (Search.output.replaceChildren(), Search.query(query))", query)
+    return page.locator("ul.search > li > a").evaluate_all("links => links.map(a => a.href)")
+
+
 def test_everything_numbered_is_the_first_hit_for_its_number(visit):
     items = list(numbered(":is(.proof, .exercise) > p > .caption-number, .eqno"))
     assert len(dict(items)) == len(items) > 200
     first_hits = search(visit, "start").evaluate(
         """async queries => {
           const hits = [];
+          MathJax.typesetPromise = async () => {};  // the order of the hits needs no formulas
           for (const query of queries) {
-            MathJax.typesetClear();
             Search.output.replaceChildren();
             await Search.query(query);
             hits.push(Search.output.querySelector("a")?.getAttribute("href"));
@@ -56,9 +61,8 @@ def test_everything_numbered_is_the_first_hit_for_its_number(visit):
     ],
 )
 def test_a_hit_lands_on_its_target(queries, anchor, visit):
-    pages = [search(visit, query) for query in queries]
-    assert len({each.locator("ul.search a").first.get_attribute("href") for each in pages}) == 1
-    page = pages[-1]
+    page = search(visit, queries[0])
+    assert len({hits(page, query)[0] for query in queries}) == 1
     if "equation" in anchor:  # on a phone, notes about scrolling move the target as well
         page.set_viewport_size({"width": 390, "height": 720})
     page.locator("ul.search a").first.click()
@@ -87,21 +91,19 @@ def test_excerpts_are_typeset(query, visit):
 
 def test_numbered_hits_come_first_and_the_text_follows(visit):
     page = search(visit, "start")
-
-    def hits(query):
-        page.evaluate("query => (Search.output.replaceChildren(), Search.query(query))", query)
-        return page.locator("ul.search > li > a").evaluate_all("links => links.map(a => a.href)")
-
-    assert any("15-best-constant" in hit for hit in hits("1.38"))
-    assert any("14-certificates" in hit for hit in hits("442"))
-    regret = hits("O(1) regret")
+    assert any("15-best-constant" in hit for hit in hits(page, "1.38"))
+    assert any("14-certificates" in hit for hit in hits(page, "442"))
+    regret = hits(page, "O(1) regret")
     assert len(regret) > 3 and "equation" not in regret[0]
-    first, *rest = hits("Theorem 6.2")
+    first, *rest = hits(page, "Theorem 6.2")
     assert first.endswith("#theorem-6-2") and any("15-best-constant" in hit for hit in rest)
-    figure, anchor = hits("Figure 16.2")[0].rpartition("/book/")[2].split("#")
+    figure, anchor = hits(page, "Figure 16.2")[0].rpartition("/book/")[2].split("#")
     assert "Fig. 16.2" in parsed(SITE / "book" / figure).find(id=anchor).text
-    assert "least-squares" in hits("Primer 3")[0] and "07-lower-bounds" in hits("Appendix B")[0]
-    assert hits("99.123") == []
+    assert (
+        "least-squares" in hits(page, "Primer 3")[0]
+        and "07-lower-bounds" in hits(page, "Appendix B")[0]
+    )
+    assert hits(page, "99.123") == []
 
 
 def test_the_index_has_every_result_in_order_of_name():

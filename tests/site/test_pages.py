@@ -1,4 +1,5 @@
 import doctest
+import functools
 import io
 import re
 from urllib.parse import unquote, urlsplit
@@ -20,12 +21,17 @@ def name(path):
     return path.relative_to(SITE).as_posix()
 
 
+@functools.cache
+def ids(path):
+    return {node["id"] for node in parsed(path).find_all(id=True)}
+
+
 def broken_links(path):
     for link in parsed(path).select("a[href]"):
         url = urlsplit(link["href"])
         target = (path.parent / unquote(url.path)).resolve() if url.path else path
         if not url.scheme and not (
-            target.is_file() and (not url.fragment or parsed(target).find(id=unquote(url.fragment)))
+            target.is_file() and (not url.fragment or unquote(url.fragment) in ids(target))
         ):
             yield link["href"]
 

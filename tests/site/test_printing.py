@@ -1,6 +1,7 @@
 """The LaTeX behind `make pdf`. Writing it needs no TeX."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,9 @@ from inspection import SITE
 @pytest.fixture(scope="module")
 def latex(tmp_path_factory):
     folder = tmp_path_factory.mktemp("latex")
+    shutil.copytree(
+        SITE.parent / ".doctrees", folder / "_build/.doctrees"
+    )  # as `make pdf` finds it
     program = Path(sys.executable).with_name("jupyter-book")
     options = ["--builder", "latex", "--path-output", folder, "-W", "-q"]
     subprocess.run([program, "build", SITE.parents[1], *options], check=True)

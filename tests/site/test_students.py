@@ -128,7 +128,7 @@ def test_the_unpacked_zip_installs_and_runs_a_notebook(tmp_path):
     folder, installed = tmp_path / "lossbounds-student", tmp_path / "installed"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", installed]
     subprocess.run([*pip, folder], check=True)
-    notebook = nbformat.read(folder / "notebooks" / "06b-new-algorithm.ipynb", 4)
+    notebook = nbformat.read(folder / "notebooks" / "06c-pseudoinverse.ipynb", 4)
     notebook.cells.append(nbformat.v4.new_code_cell("print(lb.__file__)"))
     NotebookClient(notebook).execute(env={**os.environ, "PYTHONPATH": str(installed)})
     checks = [cell for cell in notebook.cells if "check" in cell.metadata.get("tags", [])]

@@ -21,9 +21,8 @@ def _table(rows: list[dict[str, str]]) -> str:
     """Markdown, without the columns that are empty."""
     headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
     cells = [[row[heading] for heading in headings] for row in rows]
-    return "\n".join(
-        f"| {' | '.join(line)} |" for line in [headings, [":--"] * len(headings), *cells]
-    )
+    lines = [headings, [":--"] * len(headings), *cells]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _opening(notebook: Path) -> str:
