@@ -52,7 +52,8 @@ for (const holder of new Set([...document.querySelectorAll("article .cell_output
 }
 document.addEventListener("click", event => {
   const frame = event.target.closest(".pictures");
-  if (!frame) return;
+  if (!frame || !matchMedia("(max-width: 540px)").matches) return;
+  event.preventDefault(); // on a wider screen, a picture is a link to its file
   const before = frame.getBoundingClientRect(), share = (event.clientX - before.left) / before.width;
   frame.classList.toggle("enlarged");
   frame.scrollLeft = share * frame.scrollWidth - before.width / 2; // to where the finger was

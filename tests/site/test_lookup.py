@@ -99,10 +99,8 @@ def test_numbered_hits_come_first_and_the_text_follows(visit):
     assert first.endswith("#theorem-6-2") and any("15-best-constant" in hit for hit in rest)
     figure, anchor = hits(page, "Figure 16.2")[0].rpartition("/book/")[2].split("#")
     assert "Fig. 16.2" in parsed(SITE / "book" / figure).find(id=anchor).text
-    assert (
-        "least-squares" in hits(page, "Primer 3")[0]
-        and "07-lower-bounds" in hits(page, "Appendix B")[0]
-    )
+    assert "least-squares" in hits(page, "Primer 3")[0]
+    assert "07-lower-bounds" in hits(page, "Appendix B")[0]
     assert hits(page, "99.123") == []
 
 

@@ -4,6 +4,7 @@ import io
 import re
 from urllib.parse import unquote, urlsplit
 
+import matplotlib.pyplot as plt
 import pytest
 from inspection import SITE, page_faults, parsed
 from playwright.sync_api import expect
@@ -146,7 +147,8 @@ def test_the_copy_button_gives_code_that_runs(tab, site_address):
     }""")
     assert len(copied) == tab.locator("article pre").count() > 50
     for code in copied:
-        exec(code, {})
+        with plt.rc_context():
+            exec(code, {})
 
 
 def test_a_phone_shows_a_figure_whole_and_a_tap_enlarges_it(visit):
@@ -157,7 +159,7 @@ def test_a_phone_shows_a_figure_whole_and_a_tap_enlarges_it(visit):
     for is_large in (True, False):
         image.click()
         assert (image.bounding_box()["width"] > 600) == is_large
-    assert page_faults(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_a_pages_source_is_saved_and_not_shown(tab, site_address):
@@ -238,11 +240,10 @@ def test_a_dark_page_prints_dark_on_white_without_controls(visit):
     words = " ".join(sheet.extract_text() for sheet in printed)
     assert re.search(r"6\.2\.\s+The", printed[0].extract_text()) and "Exercise 6.5" in words
     assert not re.search("Click to|Show the code|Hint|Solution to", words)
-    inks = [
-        max(operands)
-        for operands, operator in printed[0].get_contents().operations
-        if operator == b"rg"
-    ]
+    ink, inks = 0, []  # one for each piece of text
+    for operands, operator in printed[0].get_contents().operations:
+        ink = max(operands) if operator == b"rg" else ink
+        inks += [ink] * (operator in (b"Tj", b"TJ"))
     assert sorted(inks)[len(inks) // 2] < 0.4 and brightness() > 180
 
 

@@ -13,9 +13,8 @@ from inspection import SITE
 @pytest.fixture(scope="module")
 def latex(tmp_path_factory):
     folder = tmp_path_factory.mktemp("latex")
-    shutil.copytree(
-        SITE.parent / ".doctrees", folder / "_build/.doctrees"
-    )  # as `make pdf` finds it
+    # `make pdf` finds the pages already read, too.
+    shutil.copytree(SITE.parent / ".doctrees", folder / "_build/.doctrees")
     program = Path(sys.executable).with_name("jupyter-book")
     options = ["--builder", "latex", "--path-output", folder, "-W", "-q"]
     subprocess.run([program, "build", SITE.parents[1], *options], check=True)

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from itertools import groupby
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -24,19 +25,23 @@ _PUBLIC = {
 }
 
 
-def _add_imports(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+def _with_imports(example: list[str]) -> list[str]:
     """A doctest sees its module's names, which a reader who copies it does not."""
-    places = [i for i, line in enumerate(lines) if line.lstrip().startswith((">>>", "..."))]
-    code = "\n".join(lines[i] for i in places)
-    used = set(re.findall(r"(?<![\w.])\w+", code))
-    used -= {*re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", code)))}
+    code = [line for line in example if line.lstrip().startswith((">>>", "..."))]
+    used = set(re.findall(r"(?<![\w.])\w+", "\n".join(code)))
+    used -= {*re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", "\n".join(code))))}
     imports = ["import numpy as np"] if "np" in used else []
     for module, names in _PUBLIC.items():
         if needed := sorted(used & {*names}):
             imports.append(f"from {module} import {', '.join(needed)}")
-    if imports:
-        indent, _, _ = lines[places[0]].partition(">>>")
-        lines[places[0] : places[0]] = [f"{indent}>>> {statement}" for statement in imports]
+    indent, _, _ = example[0].partition(">>>")
+    return [f"{indent}>>> {statement}" for statement in imports] + example
+
+
+def _add_imports(app: Sphinx, what: str, name: str, obj: Any, _: Any, lines: list[str]) -> None:
+    """Each example has a copy button of its own."""
+    paragraphs = [list(paragraph) for _, paragraph in groupby(lines, bool)]
+    lines[:] = [line for paragraph in paragraphs for line in _with_imports(paragraph)]
 
 
 def _link_the_wheel(app: Sphinx, docname: str, source: list[str]) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup, Comment, Tag
+from bs4 import Comment, Tag
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
@@ -91,10 +91,9 @@ def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = json.dumps({**notebook, "cells": cells})
 
 
-def _rendered_cells(page: Path) -> dict[int, list[Tag]]:
+def _rendered_cells(article: Tag) -> dict[int, list[Tag]]:
     """The page's top-level elements, by the index of the cell that they came from."""
-    article = BeautifulSoup(page.read_text("utf-8"), "html.parser").select("article")[0]
-    for extra in article.select("a.headerlink, p.materials, script"):
+    for extra in article.select("a.headerlink, script"):
         extra.decompose()
     for section in article.select("section"):
         if heading := section.select_one(":scope > :is(h1, h2, h3, h4)"):  # it keeps the anchors
@@ -117,8 +116,8 @@ class _Chapter:
     pieces: dict[str, str]
 
 
-def _chapter(path: Path, docname: str, names: list[str], page: Path) -> _Chapter:
-    source, cells = json.loads(path.read_text("utf-8")), _rendered_cells(page)
+def _chapter(path: Path, docname: str, names: list[str], article: Tag) -> _Chapter:
+    source, cells = json.loads(path.read_text("utf-8")), _rendered_cells(article)
     return _Chapter(
         full=notebooks.converted(path.stem, source, cells, names, solutions=True),
         student=notebooks.converted(path.stem, source, cells, set(names) - {"index"}, False),
@@ -148,10 +147,12 @@ def _derive(app: Sphinx, error: Exception | None) -> None:
         return
     root, chapters = Path(app.srcdir), {}
     paths = [root / "book/index.ipynb", *sorted(root.glob("book/*/*.ipynb"))]
+    names = [path.stem for path in paths]
     for path in paths:
         docname = path.relative_to(root).with_suffix("").as_posix()
-        convert = partial(_chapter, path, docname, [other.stem for other in paths])
-        chapters[path.stem] = rebuilding.from_page(app, docname, "chapters", convert)
+        convert = partial(_chapter, path, docname, names)
+        also = path.read_bytes(), names  # the page lacks the checks
+        chapters[path.stem] = rebuilding.from_page(app, docname, "chapters", convert, also)
     _write_copies(app, chapters)
     book = {label: piece for each in chapters.values() for label, piece in each.pieces.items()}
     pages = {path.stem: path.relative_to(root).with_suffix(".html").as_posix() for path in paths}

@@ -1,11 +1,15 @@
 """Rebuilds only the pages that an edit has outdated, and never leaves a stale number."""
 
+import gc
 import hashlib
 import pickle
+import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -14,13 +18,20 @@ from .. import ROOT
 _Result = TypeVar("_Result")
 
 
-def from_page(app: Sphinx, docname: str, job: str, compute: Callable[[Path], _Result]) -> _Result:
-    """What `compute` makes of a built page. It is kept until that page is written again."""
-    page = Path(app.outdir, f"{docname}.html")
-    kept = Path(app.doctreedir, job, f"{docname}.pickle")
-    if not kept.exists() or kept.stat().st_mtime_ns <= page.stat().st_mtime_ns:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        (draft := kept.with_suffix(".draft")).write_bytes(pickle.dumps(compute(page)))
+def from_page(
+    app: Sphinx, docname: str, job: str, compute: Callable[[Tag], _Result], *also: Any
+) -> _Result:
+    """What `compute` makes of a built page's article. It is kept until that or `also` changes."""
+    page = Path(app.outdir, f"{docname}.html").read_text("utf-8")
+    article = page[page.index("<article") : page.index("</article>")] + "</article>"
+    article = re.sub(r'<p class="materials.*?</p>', "", article)  # links that vary with the host
+    digest = _digest(article, app.config.tools_digest, *also)
+    kept = Path(app.doctreedir, job, docname, f"{digest}.pickle")
+    if not kept.exists():
+        shutil.rmtree(kept.parent, ignore_errors=True)
+        kept.parent.mkdir(parents=True)
+        computed = compute(BeautifulSoup(article, "html.parser").select("article")[0])
+        (draft := kept.with_suffix(".draft")).write_bytes(pickle.dumps(computed))
         draft.replace(kept)
     result: _Result = pickle.loads(kept.read_bytes())
     return result
@@ -75,6 +86,7 @@ def _note_success(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    gc.set_threshold(100_000)  # pages are huge trees, which Python would keep searching for garbage
     app.add_config_value("tools_digest", "", "env")
     app.connect("config-inited", _note_the_tools)
     app.connect("env-get-outdated", _forget_a_failure)

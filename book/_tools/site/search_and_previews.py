@@ -74,7 +74,7 @@ def _sections(article: Tag) -> Iterator[tuple[str, dict[str, str]]]:
 
 def _passages(article: Tag) -> Iterator[tuple[str, str]]:
     """Each paragraph's text and then each table row's, after the anchor of its section."""
-    paragraphs = article.select("p:not(.admonition-title, .materials, .run-first, table p)")
+    paragraphs = article.select("p:not(.admonition-title, .run-first, table p)")
     for passage in [*paragraphs, *article.select("tbody tr")]:
         if not passage.find_parent(class_=["solution", "hint", "toctree-wrapper"]):
             section = passage.css.closest("section:not([id$=-content])")
@@ -82,8 +82,7 @@ def _passages(article: Tag) -> Iterator[tuple[str, str]]:
             yield str(section["id"]) if section else "", " ".join(text.split())
 
 
-def _findable(page: Path) -> tuple[dict[str, dict[str, str]], list[tuple[str, str]]]:
-    article = BeautifulSoup(page.read_text("utf-8"), "html.parser").select("article")[0]
+def _findable(article: Tag) -> tuple[dict[str, dict[str, str]], list[tuple[str, str]]]:
     for link in article.select("a.headerlink"):
         link.decompose()
     numbered = dict([*_numbered(article), *_figures(article), *_sections(article)])
