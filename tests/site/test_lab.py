@@ -7,12 +7,13 @@ import subprocess
 import sys
 import time
 
+import nbformat
 import psutil
 import pytest
 from inspection import SITE
 from playwright.sync_api import expect
 
-EDITED, DOWNLOADED = "02-setting-full.ipynb", "03-gaussian-full.ipynb"
+EDITED, DOWNLOADED = "02-setting-full.ipynb", "15-best-constant-full.ipynb"
 PATIENCE = 60_000  # milliseconds; JupyterLab is slow to start on a busy machine
 
 
@@ -40,9 +41,11 @@ def lab(tmp_path_factory):
 def open_notebook(lab, browser):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
 
-    def open_one(name):
-        page.goto(lab[1].format(name))
-        page.locator(".jp-Notebook:visible h1").first.wait_for(timeout=PATIENCE)
+    def open_one(name, at=""):
+        page.goto(lab[1].format(name) + at)
+        page.locator(".jp-Notebook:visible .jp-RenderedMarkdown").first.wait_for(
+            state="attached", timeout=PATIENCE
+        )
         return page
 
     yield open_one
@@ -67,7 +70,9 @@ def test_a_readers_edits_are_kept(lab):
 
 
 def test_links_land_on_their_targets(open_notebook):
-    page = open_notebook("06b-new-algorithm-full.ipynb")
+    cells = nbformat.read(SITE / "full" / (name := "06b-new-algorithm-full.ipynb"), 4).cells
+    start = next(cell for cell in cells if "[(6.1)]" in cell.source)  # scrolling there is slow
+    page = open_notebook(name, at=f"#cell-id={start.id}")
     scroll_to(page, "a:text-is('(6.1)')").click()
     equation = page.locator(".jp-Notebook:visible .jp-Cell.jp-mod-active mjx-labels")
     expect(equation).to_be_in_viewport(timeout=PATIENCE)
@@ -77,7 +82,7 @@ def test_links_land_on_their_targets(open_notebook):
 
 
 def test_a_slider_works_at_once(open_notebook):
-    page = open_notebook("05-bernoulli-full.ipynb")
+    page = open_notebook("convexity-full.ipynb")
     slider = scroll_to(page, ".slider")
     before = slider.locator("img:visible").get_attribute("src")
     slider.locator("input").press("ArrowRight")
