@@ -7,6 +7,13 @@ import pytest
 from inspection import SITE
 from playwright.sync_api import sync_playwright
 
+SLOWEST = ("test_pages.py", "test_slides.py", "test_shown_code.py", "test_publishing.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no core waits for one at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
 
 @pytest.fixture(scope="module")
 def browser(request):

@@ -13,7 +13,7 @@ import pytest
 from inspection import SITE
 from playwright.sync_api import expect
 
-EDITED, DOWNLOADED = "02-setting-full.ipynb", "15-best-constant-full.ipynb"
+EDITED, DOWNLOADED = "17-open-problems-full.ipynb", "15-best-constant-full.ipynb"
 PATIENCE = 60_000  # milliseconds; JupyterLab is slow to start on a busy machine
 
 
@@ -70,14 +70,14 @@ def test_a_readers_edits_are_kept(lab):
 
 
 def test_links_land_on_their_targets(open_notebook):
-    cells = nbformat.read(SITE / "full" / (name := "06b-new-algorithm-full.ipynb"), 4).cells
-    start = next(cell for cell in cells if "[(6.1)]" in cell.source)  # scrolling there is slow
+    cells = nbformat.read(SITE / "full" / (name := "03-gaussian-full.ipynb"), 4).cells
+    start = next(cell for cell in cells if "Divide by $(c + T - 1)^2$" in cell.source)
     page = open_notebook(name, at=f"#cell-id={start.id}")
-    scroll_to(page, "a:text-is('(6.1)')").click()
+    scroll_to(page, "a:text-is('(3.1)')").click()
     equation = page.locator(".jp-Notebook:visible .jp-Cell.jp-mod-active mjx-labels")
     expect(equation).to_be_in_viewport(timeout=PATIENCE)
-    scroll_to(page, "a:text-is('Theorem 4.1')").click()
-    title = page.locator(".jp-Notebook:visible h4", has_text="Theorem 4.1")
+    scroll_to(page, "a:text-is('Proposition 2.1')").click()
+    title = page.locator(".jp-Notebook:visible h4", has_text="Proposition 2.1")
     expect(title).to_be_in_viewport(timeout=PATIENCE)
 
 
