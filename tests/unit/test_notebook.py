@@ -81,3 +81,13 @@ def test_two_chapters_run_in_one_plain_python():
     chapter = "setup(); slider(lambda value: plt.figure(), [1], label='a', alt='b');"
     imports = "import matplotlib.pyplot as plt; from lossbounds.notebook import setup, slider;"
     subprocess.run([sys.executable, "-c", imports + 2 * chapter], check=True)
+
+
+@pytest.mark.parametrize("log", ["", "x", "y", "xy"])
+def test_log_names_the_logarithmic_axes(log):
+    figure, ax = plt.subplots()
+    curves({"risk": [1, 2]}, [1, 10], log=log, ax=ax)
+    assert (ax.get_xscale() == "log", ax.get_yscale() == "log") == ("x" in log, "y" in log)
+    with pytest.raises(ValueError, match="log must be"):
+        curves({"risk": [1, 2]}, log=True, ax=ax)
+    plt.close(figure)

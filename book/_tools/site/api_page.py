@@ -30,6 +30,7 @@ def _with_imports(example: list[str]) -> list[str]:
     code = [line for line in example if line.lstrip().startswith((">>>", "..."))]
     used = set(re.findall(r"(?<![\w.])\w+", "\n".join(code)))
     used -= {*re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", "\n".join(code))))}
+    used -= {*re.findall(r">>> (\w+) =", "\n".join(code))}
     imports = ["import numpy as np"] if "np" in used else []
     for module, names in _PUBLIC.items():
         if needed := sorted(used & {*names}):
