@@ -27,10 +27,10 @@ _PUBLIC = {
 
 def _with_imports(example: list[str]) -> list[str]:
     """A doctest sees its module's names, which a reader who copies it does not."""
-    code = [line for line in example if line.lstrip().startswith((">>>", "..."))]
-    used = set(re.findall(r"(?<![\w.])\w+", "\n".join(code)))
-    used -= {*re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", "\n".join(code))))}
-    used -= {*re.findall(r">>> (\w+) =", "\n".join(code))}
+    code = "\n".join(line for line in example if line.lstrip().startswith((">>>", "...")))
+    imported = re.findall(r"\w+", " ".join(re.findall(r"\bimport (.*)", code)))
+    assigned = re.findall(r">>> (\w+) =", code)
+    used = set(re.findall(r"(?<![\w.])\w+", code)) - {*imported, *assigned}
     imports = ["import numpy as np"] if "np" in used else []
     for module, names in _PUBLIC.items():
         if needed := sorted(used & {*names}):

@@ -14,10 +14,9 @@ _TAG_CLASS = re.compile(r"tag_((?:fig|tab)-.+)")
 def _your_turn(cell: Tag, page: str) -> str:
     """The paragraphs to change, a line to a block, since a slide's pieces lose their line ends."""
     paragraphs = re.split(r"\n\n+(?=\S)", cell.select("pre")[0].get_text().strip())
-    last = max((k for k, text in enumerate(paragraphs) if _TO_CHANGE.search(text)), default=0)
-    first = next((k for k, text in enumerate(paragraphs) if _TO_CHANGE.search(text)), 0)
+    marked = [k for k, text in enumerate(paragraphs) if _TO_CHANGE.search(text)] or [0]
     blocks = []
-    for line in "\n\n".join(paragraphs[first : last + 1]).splitlines():
+    for line in "\n\n".join(paragraphs[marked[0] : marked[-1] + 1]).splitlines():
         line = line if _TO_CHANGE.search(line) else line.partition("#")[0]
         code, mark, comment = map(html.escape, line.partition("#"))
         indent = len(line) - len(line.lstrip())
